@@ -1,0 +1,1 @@
+"""What is claimed: formulas, their back ends, and the learners that they are about."""

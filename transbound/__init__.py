@@ -1,0 +1,1 @@
+"""Check learning bounds against exact enumeration."""

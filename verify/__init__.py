@@ -1,0 +1,1 @@
+"""What is true, and the judgement of claims against it."""
