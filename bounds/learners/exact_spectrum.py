@@ -1,0 +1,115 @@
+"""The smoothest eigenvectors of a rational Laplacian, exactly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count, pairwise
+
+from flint import arb, arb_poly, ctx, fmpq_mat, fmpq_poly
+
+from transbound.bounds.learners.rationals import diagonal, sum_of_roots
+from transbound.common.errors import InputError, LimitError
+from transbound.common.reals import Enclosure, Real, to_ball, to_fmpq, to_fraction
+
+MAX_NODES = 30
+
+
+@dataclass(frozen=True)
+class _Eigenvalue:
+    """An algebraic number. The numbers of its field are polynomials in it, reduced by its minimal polynomial."""
+
+    minimal: fmpq_poly
+    multiplicity: int
+    ball: Enclosure
+
+    def evaluate(self, number: fmpq_poly) -> arb:
+        return arb_poly([arb(coefficient) for coefficient in number.coeffs()])(to_ball(self.ball))
+
+    def sign(self, number: fmpq_poly) -> int:
+        # A reduced polynomial that is not 0 has a value that is not 0, so some precision shows its sign.
+        value, bits = Enclosure(lambda: self.evaluate(number)), 64
+        while number != 0 and value.ball(bits).contains(0):
+            bits *= 2
+        return (value.ball(bits) > 0) - (value.ball(bits) < 0)
+
+
+@dataclass(frozen=True)
+class Eigenvector:
+    """The unit eigenvector v of a simple eigenvalue, with its first nonzero entry positive."""
+
+    value: _Eigenvalue
+    pivot_row: list[fmpq_poly]
+    """The first nonzero row of vvᵀ: a positive multiple of v."""
+    squares: list[fmpq_poly]
+
+    def entries(self, sign: int = 1, squared_norm: int = 1) -> tuple[Real, ...]:
+        """v, scaled. An entry is a fraction whenever it is rational."""
+        return tuple(
+            self._root(sign * self.value.sign(entry), square * squared_norm)
+            for entry, square in zip(self.pivot_row, self.squares, strict=True)
+        )
+
+    def sign_of_product(self, vector: Sequence[Fraction]) -> int:
+        terms = (entry * to_fmpq(weight) for entry, weight in zip(self.pivot_row, vector, strict=True))
+        return self.value.sign(sum(terms, fmpq_poly()))
+
+    def _root(self, sign: int, square: fmpq_poly) -> Real:
+        if square.degree() <= 0:
+            return sum_of_roots([(Fraction(sign), to_fraction(square[0]))])
+        return Enclosure(lambda: sign * self.value.evaluate(square).nonnegative_part().sqrt())
+
+
+def exact_eigenvectors(L: fmpq_mat, r: int) -> list[Eigenvector]:
+    """v₂, …, v_(r+1), where v₁ is constant. Refused if a repeated eigenvalue leaves them open."""
+    n = L.nrows()
+    if n > MAX_NODES:
+        raise LimitError(f"exact eigenvectors are limited to {MAX_NODES} nodes, not {n}; use floats")
+    # The constant vector's eigenvalue moves from 0 to above all others.
+    shifted = L + fmpq_mat(n, n, [1 + sum(L[i, i] for i in range(n))] * n * n)
+    characteristic = shifted.charpoly()
+    values = _ascending_roots(characteristic)[:r]
+    for position, value in enumerate(values, 2):
+        if value.multiplicity > 1:
+            raise InputError(
+                f"eigenvalues {position} and {position + 1} of the Laplacian are equal, so U is not unique; "
+                "lower r or change a weight"
+            )
+    adjugate = _adjugate(shifted, characteristic)
+    vectors = []
+    for value in values:
+        # At a simple eigenvalue λ, vvᵀ = adj(λI − L)/p′(λ).
+        _, reciprocal, _ = characteristic.derivative().xgcd(value.minimal)
+        squares = [adjugate[i][i] * reciprocal % value.minimal for i in range(n)]
+        pivot = next(i for i in range(n) if squares[i] != 0)
+        vectors.append(Eigenvector(value, [entry * reciprocal % value.minimal for entry in adjugate[pivot]], squares))
+    return vectors
+
+
+def _ascending_roots(polynomial: fmpq_poly) -> list[_Eigenvalue]:
+    """The distinct roots of a polynomial whose roots are all real."""
+
+    def root(factor: fmpq_poly, index: int) -> Enclosure:
+        # The balls of distinct roots are disjoint, so they sort.
+        return Enclosure(lambda: sorted(ball.real for ball, _ in factor.complex_roots())[index])
+
+    roots = [
+        _Eigenvalue(factor, multiplicity, root(factor, index))
+        for factor, multiplicity in polynomial.factor()[1]
+        for index in range(factor.degree())
+    ]
+    for doublings in count():
+        with ctx.workprec(64 << doublings):
+            roots.sort(key=lambda value: to_ball(value.ball).mid())
+            if all(to_ball(a.ball) < to_ball(b.ball) for a, b in pairwise(roots)):
+                break
+    return roots
+
+
+def _adjugate(A: fmpq_mat, characteristic: fmpq_poly) -> list[list[fmpq_poly]]:
+    """adj(xI − A) = (p(x) − p(A))/(xI − A), by Horner's rule."""
+    n = A.nrows()
+    identity = diagonal([1] * n)
+    terms = [identity]
+    for k in range(n - 1, 0, -1):
+        terms.append(A * terms[-1] + identity * characteristic[k])
+    return [[fmpq_poly([term[i, j] for term in reversed(terms)]) for j in range(n)] for i in range(n)]
