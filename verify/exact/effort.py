@@ -1,0 +1,138 @@
+"""The size of an enumeration, whether it fits the budget, and the running of its chunks."""
+
+import math
+import os
+import time
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from decimal import MAX_EMAX, Context, Decimal
+from functools import partial
+from typing import Protocol, TypeVar
+
+from transbound.common import work
+from transbound.common.errors import LimitError
+
+CHUNK_SECONDS = 0.1
+PROBE_SECONDS = 0.2
+PARALLEL_SECONDS = 1.0
+"""Shorter work does not repay starting processes."""
+MODEL_ERROR = 10
+"""Work that a cost model puts at more than this many budgets is refused without being timed."""
+MAX_ITEMS = 1 << 62
+"""Items are numbered in 64-bit integers."""
+
+
+class Piece(Protocol):
+    @property
+    def items(self) -> int: ...
+
+
+Chunk = TypeVar("Chunk", bound=Piece)
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Effort:
+    """An enumeration over n points.
+
+    `log_items` gives the logarithm of its number of items on any number of points, and `item_seconds` is a cost
+    model's rough time for one. `formula` and `noun` describe it in a refusal: "3^40", "sign vectors". By symmetry the
+    chunks may hold only a share of the items, `visited`.
+    """
+
+    formula: str
+    noun: str
+    n: int
+    log_items: Callable[[int], float]
+    item_seconds: float
+    visited: float = 1
+
+    @property
+    def chunk_items(self) -> int:
+        return max(1, int(CHUNK_SECONDS / self.item_seconds * self.visited))
+
+    def screen(self) -> None:
+        """Refuse hopeless work, before anything is built for it."""
+        log_items = self.log_items(self.n)
+        if log_items > math.log(MAX_ITEMS):
+            raise self._refusal(self.item_seconds)
+        if math.exp(log_items) * self.item_seconds > max(MODEL_ERROR * _capacity(), PROBE_SECONDS):
+            raise self._refusal(self.item_seconds)
+
+    def run(self, function: Callable[[Chunk], Result], chunks: Iterable[Chunk], total: int) -> Iterator[Result]:
+        """`function` of each of the `total` chunks, in any order.
+
+        The first chunks are timed, so they should be typical. Their pace decides whether the rest is refused, run
+        here or spread over processes.
+        """
+        remaining = iter(chunks)
+        items_done, started = 0.0, time.process_time()
+        for chunk in remaining:
+            yield function(chunk)
+            total -= 1
+            if not total:
+                return
+            work.check_deadline()
+            items_done += chunk.items / self.visited
+            if (elapsed := time.process_time() - started) >= PROBE_SECONDS:
+                break
+        pace = elapsed / items_done
+        seconds = pace * (math.exp(self.log_items(self.n)) - items_done)
+        if seconds > _capacity():
+            raise self._refusal(pace)
+        yield from work.map_chunks(
+            partial(_in_time, function), remaining, total=total, label=self.noun, parallel=seconds >= PARALLEL_SECONDS
+        )
+
+    def _refusal(self, item_seconds: float) -> LimitError:
+        log_items = self.log_items(self.n)
+        log_fitting = math.log(min(max(_capacity() / item_seconds, 1), MAX_ITEMS))
+        fitting = bisect_right(range(self.n), log_fitting, lo=2, key=self.log_items) - 1
+        mends = [f"n = {fitting} would fit"] if fitting >= 2 else []
+        if log_items <= math.log(MAX_ITEMS):
+            # Twice the estimate, which is rough.
+            mends.append(f"--budget {rounded(log_items + math.log(2 * item_seconds / _cores()))} would do")
+        return LimitError(
+            f"{self.formula} = {rounded(log_items)} {self.noun} cannot be enumerated in the "
+            f"{max(work.seconds_left(), 0):.3g} s of budget left; {', or '.join(mends) or 'use fewer points'}"
+        )
+
+
+def _in_time(function: Callable[[Chunk], Result], chunk: Chunk) -> Result:
+    work.check_deadline()
+    return function(chunk)
+
+
+def _cores() -> int:
+    jobs = work.workers()
+    return jobs if jobs == 1 else min(jobs, os.cpu_count() or 1)
+
+
+def _capacity() -> float:
+    """The processor seconds left."""
+    return work.seconds_left() * _cores()
+
+
+def rounded(log_value: float) -> str:
+    """A number of any size from its logarithm, for a message: 126 or 1.2e19."""
+    value = Decimal(log_value).exp(Context(prec=9, Emax=MAX_EMAX))
+    return str(math.ceil(value)) if value < 100_000 else f"{value:.1e}".replace("+", "")
+
+
+def log_choose(n: int, k: int) -> float:
+    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+
+
+def scaled_size(size: int, n: int, points: int) -> int:
+    """The size of a subset of `points` points that is in proportion to `size` of n."""
+    return max(1, round(size * points / n))
+
+
+def subset_effort(n: int, size: int, noun: str, item_seconds: float, visited: float = 1) -> Effort:
+    """Of one item for each subset of `size` of the n points."""
+
+    def log_items(points: int) -> float:
+        return log_choose(points, size and scaled_size(size, n, points))
+
+    return Effort(f"C({n}, {size})", noun, n, log_items, item_seconds, visited)

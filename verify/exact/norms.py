@@ -1,0 +1,155 @@
+"""The complexity of balls and of kernel ellipsoids. Both are the mean of the root of a quadratic form in the signs."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+from flint import arb, ctx, fmpz_mat
+
+from transbound.common.errors import InputError
+from transbound.common.reals import Enclosure, Real, to_ball
+from transbound.common.values import matrix
+from transbound.verify.exact.complexity import default_chance, normaliser
+from transbound.verify.exact.inputs import nonnegative, symmetric, training_size
+from transbound.verify.exact.integers import Array, Storage, as_integers, product
+from transbound.verify.exact.matrices import is_positive_semidefinite
+from transbound.verify.exact.signs import SignChunk, over_signs, sign_effort, sign_weights, tails
+
+Result = TypeVar("Result")
+
+FIRST_BITS = 256
+"""The precision of the first pass. Only a request for more repeats the enumeration."""
+MAX_CLOSED_FORM_ROOTS = 10_000
+_VALUE_SECONDS = 1e-8
+_ROOT_SECONDS = 1e-6
+
+
+def ball_rademacher(U: object, m: object, mu1: object) -> Real:
+    """The complexity of {Uα : ‖α‖ <= mu1}, which is mu1 (1/m + 1/u) E‖Uᵀσ‖."""
+    rows = matrix("U", U)
+    size, radius = training_size(m, len(rows), "rows of U"), nonnegative("mu1", mu1)
+    sign_effort(len(rows), _VALUE_SECONDS).screen()
+    integers, unit = as_integers("U", rows)
+    factor = fmpz_mat(integers)
+    gram = [[int(entry) for entry in row] for row in (factor * factor.transpose()).tolist()]
+    return _complexity(gram, size, (radius * unit) ** 2)
+
+
+def kernel_rademacher(U: object, m: object, mu2: object) -> Real:
+    """The complexity of {Uα : αᵀUα <= mu2²} for a positive semidefinite U, which is mu2 (1/m + 1/u) E√(σᵀUσ)."""
+    rows = symmetric("U", U)
+    size, radius = training_size(m, len(rows), "rows of U"), nonnegative("mu2", mu2)
+    sign_effort(len(rows), _VALUE_SECONDS).screen()
+    if not is_positive_semidefinite(rows):
+        raise InputError("U must be positive semidefinite to be a kernel, but it has a negative eigenvalue")
+    integers, unit = as_integers("U", rows)
+    return _complexity(integers, size, radius**2 * unit)
+
+
+def _complexity(gram: list[list[int]], m: int, scale: Fraction) -> Real:
+    """(1/m + 1/u) E√(scale σᵀ gram σ)."""
+    n = len(gram)
+    weights, denominator = sign_weights(n, default_chance(n, m))
+    bound = sum(abs(entry) for row in gram for entry in row)
+    storage = Storage.holding(max(bound, 1 << 15))  # NumPy sorts 32-bit integers fastest.
+    # √(a/b) = √(ab)/b leaves integers under the roots.
+    form = _Form(np.array(gram, storage.dtype), storage, bound, scale.numerator * scale.denominator, weights)
+    unit = normaliser(n, m) / (denominator * scale.denominator)
+    first = form.root_sum(FIRST_BITS)
+    # Roots of distinct square-free integers are linearly independent, and no weight is negative: nothing cancels.
+    if not first.shortfall:
+        return unit * (first.floor >> FIRST_BITS)
+
+    def compute() -> arb:
+        return to_ball(unit) * (first if ctx.prec <= FIRST_BITS else form.root_sum(ctx.prec)).ball()
+
+    def closed_form() -> Any:
+        import sympy
+
+        terms = (weight * sympy.sqrt(radicand) for radicand, weight in form.radicands().items())
+        return sympy.Rational(unit.numerator, unit.denominator) * sympy.Add(*terms)
+
+    return Enclosure(compute, closed_form if min(bound, 3**n // 2) <= MAX_CLOSED_FORM_ROOTS else None)
+
+
+@dataclass(frozen=True)
+class _RootSum:
+    """A sum of roots that lies between `floor` and `floor + shortfall`, in units of 2^-bits."""
+
+    floor: int
+    shortfall: int
+    bits: int
+
+    def ball(self) -> arb:
+        return arb(self.floor).union(arb(self.floor + self.shortfall)) / (1 << self.bits)
+
+
+@dataclass(frozen=True)
+class _Form:
+    """The integer `multiplier` σᵀ gram σ, where σ has the weight `weights[its count of nonzero signs]`."""
+
+    gram: Array
+    storage: Storage
+    bound: int
+    multiplier: int
+    weights: list[int]
+
+    def root_sum(self, bits: int) -> _RootSum:
+        """The weighted sum of the roots. Fixed-point integers merge exactly, in any order and in flat memory."""
+        floor = shortfall = 0
+        for part in self._over_signs(partial(self._chunk_root_sum, bits), bits):
+            floor, shortfall = floor + part.floor, shortfall + part.shortfall
+        return _RootSum(floor, shortfall, bits)
+
+    def radicands(self) -> Counter[int]:
+        merged: Counter[int] = Counter()
+        for part in self._over_signs(self._chunk_radicands, 0):
+            merged.update(part)
+        return merged
+
+    def _over_signs(self, function: Callable[[SignChunk], Result], bits: int) -> Iterator[Result]:
+        n = len(self.gram)
+        # A chunk takes one root for each distinct value, and a small bound leaves few of those.
+        root_share = min(self.bound, 100_000) / 100_000
+        root_seconds = _ROOT_SECONDS * max(1, (bits + self.bound.bit_length()) / 512) ** 2
+        seconds = _VALUE_SECONDS + n * self.storage.seconds + root_share * root_seconds
+        return over_signs(function, n, seconds, self.storage.table_length(n))
+
+    def _chunk_root_sum(self, bits: int, chunk: SignChunk) -> _RootSum:
+        floor = shortfall = 0
+        for radicand, weight in self._chunk_radicands(chunk).items():
+            shifted = radicand << 2 * bits
+            root = math.isqrt(shifted)
+            floor += weight * root
+            if root * root != shifted:
+                shortfall += weight
+        return _RootSum(floor, shortfall, bits)
+
+    def _chunk_radicands(self, chunk: SignChunk) -> dict[int, int]:
+        """The total weight of each value."""
+        head, gram = chunk.head, self.gram
+        signs, starts = tails(chunk.tail)
+        tail_values = _quadratic(gram[head:, head:], signs)
+        crossing = 2 * product(gram[:head, head:], signs)
+        found: dict[int, int] = {}
+        for head_count, heads in chunk.heads():
+            values = product(heads.T.astype(gram.dtype), crossing)
+            values += _quadratic(gram[:head, :head], heads)[:, None]
+            values += tail_values
+            for tail_count, run in enumerate(np.split(values, starts[1:], axis=1)):
+                weight = self.weights[head_count + tail_count] * (2 if tail_count else 1)
+                distinct, repeats = np.unique(run, return_counts=True)
+                for value, times in zip(distinct.tolist(), repeats.tolist(), strict=True):
+                    radicand = value * self.multiplier
+                    found[radicand] = found.get(radicand, 0) + times * weight
+        return found
+
+
+def _quadratic(gram: Array, signs: Array) -> Array:
+    """σᵀ gram σ for each column σ of `signs`."""
+    return np.asarray((product(gram, signs) * signs).sum(axis=0, dtype=gram.dtype))
