@@ -1,0 +1,167 @@
+"""Exact fractions for as long as they stay rational and short, and Arb balls from there on.
+
+`Undefined` is raised only when it is certain. A ball that straddles the edge of a function's domain gives NaN,
+which asks for more precision: clipping it would call a value real that may not be.
+"""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+from flint import arb, ctx, fmpq, fmpz
+
+from transbound.bounds.backends.tree import Arithmetic, Node, Undefined
+from transbound.common.errors import LimitError
+from transbound.common.reals import to_fmpq
+from transbound.common.work import check_deadline
+
+Value = fmpq | arb
+
+MAX_TERMS = 1_000_000
+
+
+def _exact_bits() -> int:
+    """The longest fraction worth keeping exact. It grows with the precision, so a long tie is settled in the end."""
+    return max(1 << 12, 32 * int(ctx.prec))
+
+
+def _is_whole(x: Value) -> bool:
+    return isinstance(x, fmpq) and x.q == 1
+
+
+def _is_zero(x: Value) -> bool:
+    return isinstance(x, fmpq) and not x
+
+
+def _smooth(name: str, at_zero: int) -> Callable[["BallArithmetic", Value], Value]:
+    def function(_: "BallArithmetic", x: Value) -> Value:
+        return fmpq(at_zero) if _is_zero(x) else getattr(arb(x), name)()
+
+    return function
+
+
+class BallArithmetic(Arithmetic):
+    """Works at flint's current precision."""
+
+    exp, cosh, erfc = (_smooth(name, 1) for name in ("exp", "cosh", "erfc"))
+    sinh, tanh, erf = (_smooth(name, 0) for name in ("sinh", "tanh", "erf"))
+
+    def constant(self, value: Fraction) -> Value:
+        return to_fmpq(value)
+
+    def pi(self) -> Value:
+        return arb.pi()
+
+    def multiply(self, a: Value, b: Value) -> Value:
+        product: Value = a * b
+        return fmpq(0) if isinstance(product, arb) and product.is_zero() else product
+
+    def divide(self, a: Value, b: Value) -> Value:
+        if b == 0:
+            raise Undefined("division by zero")
+        return a if _is_zero(a) and b != 0 and arb(b).is_finite() else a / b
+
+    def whole_power(self, x: Value, exponent: int) -> Value:
+        if isinstance(x, fmpq) and (abs(x) in (0, 1) or x.height_bits() * exponent <= _exact_bits()):
+            return x ** (exponent if abs(x) not in (0, 1) else min(exponent, 2 - exponent % 2))
+        ball = arb(x)
+        if ball.is_finite() and ball.contains(0):
+            # Arb's own power of a ball around 0 is NaN.
+            reach = ball.abs_upper() ** exponent if not ball.is_zero() else ball
+            return reach.union(-reach if exponent % 2 else arb(0))
+        return ball**exponent
+
+    def sqrt(self, x: Value) -> Value:
+        return self.power(x, fmpq(1, 2))
+
+    def power(self, base: Value, exponent: Value) -> Value:
+        if isinstance(exponent, fmpq) and exponent.q == 1:
+            if not exponent:
+                return fmpq(1) if arb(base).is_finite() else base
+            result = self.whole_power(base, abs(int(exponent.p)))
+            return result if exponent > 0 else self.divide(fmpq(1), result)
+        if base < 0 and (isinstance(exponent, fmpq) or not exponent.contains_integer()):
+            raise Undefined("a root or fractional power of a negative number")
+        if base == 0:
+            if exponent < 0:
+                raise Undefined("division by zero")
+            return fmpq(0) if exponent > 0 else arb.nan()
+        if isinstance(base, fmpq) and base == 1 and arb(exponent).is_finite():
+            return base
+        if isinstance(base, fmpq) and isinstance(exponent, fmpq) and exponent.q <= base.height_bits():
+            degree = int(exponent.q)
+            root = fmpq(base.p.root(degree), base.q.root(degree))
+            if root**degree == base:
+                return self.power(root, fmpq(exponent.p))
+        return arb(base) ** arb(exponent) if base > 0 else arb.nan()
+
+    def log(self, x: Value) -> Value:
+        if x <= 0:
+            raise Undefined("the logarithm of a number that is not positive")
+        return fmpq(0) if x == 1 else arb(x).log()
+
+    def times_log(self, factor: Value, top: Value, bottom: Value) -> Value:
+        if _is_zero(factor) and ((_is_zero(top) and bottom != 0) or (_is_zero(bottom) and top != 0)):
+            return factor
+        return self.multiply(factor, self.log(self.divide(top, bottom)))
+
+    def minimum(self, a: Value, b: Value) -> Value:
+        return a if a <= b else b if b <= a else arb(a).min(arb(b))
+
+    def maximum(self, a: Value, b: Value) -> Value:
+        return a if a >= b else b if b >= a else arb(a).max(arb(b))
+
+    def abs(self, x: Value) -> Value:
+        return abs(x)  # type: ignore[return-value]
+
+    def floor(self, x: Value) -> Value:
+        if isinstance(x, fmpq):
+            return fmpq(x.floor())
+        ball = x.floor()
+        whole = ball.unique_fmpz() if ball.is_exact() and abs(ball) < arb(2) ** _exact_bits() else None
+        return ball if whole is None else fmpq(whole)
+
+    def ceil(self, x: Value) -> Value:
+        return -self.floor(-x)
+
+    def gamma(self, x: Value) -> Value:
+        if isinstance(x, fmpq) and x.q == 1:
+            if x <= 0:
+                raise Undefined("the factorial of a negative integer")
+            if x * x.height_bits() <= _exact_bits():
+                return fmpq(math.factorial(int(x.p) - 1))
+        return arb(x).gamma()
+
+    def binomial(self, n: Value, k: Value) -> Value:
+        if isinstance(k, fmpq) and k.q == 1:
+            if k < 0 or (_is_whole(n) and 0 <= n < k):
+                return fmpq(0) if arb(n).is_finite() else n
+            count = int(min(k, n - k).p if isinstance(n, fmpq) and n.q == 1 and n >= 0 else k.p)
+            if isinstance(n, fmpq) and count * n.height_bits() <= _exact_bits():
+                rising = fmpz(1)
+                for i in range(count):
+                    rising *= n.p - i * n.q
+                return fmpq(rising, n.q**count * math.factorial(count))
+        return arb(self.gamma(n + 1)) * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
+
+    def positive(self, x: Value) -> Value:
+        return fmpq(1) if x > 0 else fmpq(0) if x <= 0 else arb.nan()
+
+    def choose(self, node: Node) -> Value:
+        condition, then, otherwise = node.operands
+        holds = self.evaluate(condition)
+        chosen: Value = self.evaluate(then if holds else otherwise) if isinstance(holds, fmpq) else arb.nan()
+        return chosen
+
+    def total(self, node: Node) -> Value:
+        term, *ends = node.operands
+        first, last = map(self.evaluate, ends)
+        if not (_is_whole(first) and _is_whole(last)):
+            raise Undefined("a sum whose limits are not integers")
+        if last - first >= MAX_TERMS:
+            raise LimitError(f"a sum has more than {MAX_TERMS:,} terms")
+        result: Value = fmpq(0)
+        for index in range(int(first.p), int(last.p) + 1):
+            check_deadline()
+            result += BallArithmetic({**self.values, node.detail: fmpq(index)}).evaluate(term)
+        return result

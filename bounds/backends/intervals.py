@@ -1,0 +1,149 @@
+"""Vectorised interval arithmetic in float64, rounded outwards, for ruling out many points at once.
+
+IEEE 754 rounds +, -, *, / and sqrt correctly, and each result is widened by four times that error. NumPy's exp,
+log and power are within a few units in the last place, and are widened by 256 units. An operation with no rule
+here gives the whole line, so the caller falls back to exact arithmetic.
+"""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from sympy import Expr, Symbol
+
+from transbound.bounds.backends.tree import Arithmetic, Node, compile_tree
+
+_ROUNDING = 2.0**-51
+_LIBRARY_ERROR = 2.0**-44
+_UNDERFLOW = 2.0**-1000
+_HUGE = 2.0**1000
+
+
+class Interval(NamedTuple):
+    low: Any
+    high: Any
+
+
+class Enclosed(NamedTuple):
+    """Wherever the expression is defined, it lies in [low, high]; both are NaN where it certainly is not."""
+
+    low: Any
+    high: Any
+    doubtful: Any
+    """True where the expression may be undefined."""
+
+
+def enclose(expr: Expr, box: Mapping[Symbol, Interval]) -> Enclosed:
+    arithmetic = _IntervalArithmetic(box)
+    with np.errstate(all="ignore"):
+        low, high = arithmetic.evaluate(compile_tree(expr))
+    return Enclosed(low, high, arithmetic.doubtful)
+
+
+def around(value: Fraction | int) -> Interval:
+    nearest = np.float64(min(max(value, -int(_HUGE) * 2), int(_HUGE) * 2))
+    if abs(nearest) > _HUGE:
+        return Interval(_HUGE, np.inf) if nearest > 0 else Interval(-np.inf, -_HUGE)
+    return Interval(nearest, nearest) if Fraction(nearest) == value else outwards(nearest, nearest)
+
+
+def outwards(low: Any, high: Any, error: float = _ROUNDING) -> Interval:
+    """The interval, widened to cover a relative `error` of each end, and overflow and underflow."""
+    if np.min(low) > _UNDERFLOW and np.max(low) < _HUGE:
+        return Interval(low * (1 - error), high * (1 + error))
+    low, high = np.minimum(low, _HUGE), np.maximum(high, -_HUGE)
+    return Interval(low - (np.abs(low) * error + _UNDERFLOW), high + (np.abs(high) * error + _UNDERFLOW))
+
+
+_WHOLE_LINE = Interval(np.float64(-np.inf), np.float64(np.inf))
+
+
+class _IntervalArithmetic(Arithmetic):
+    doubtful: Any = np.False_
+
+    def __getattr__(self, operation: str) -> Any:
+        return self._unknown
+
+    def _unknown(self, *_: object) -> Interval:
+        self.doubtful = np.True_
+        return _WHOLE_LINE
+
+    def _doubt(self, where: Any) -> None:
+        self.doubtful = self.doubtful | where
+
+    def constant(self, value: Fraction) -> Interval:
+        return around(value)
+
+    def pi(self) -> Interval:
+        return outwards(np.pi, np.pi)
+
+    def add(self, a: Interval, b: Interval) -> Interval:
+        return outwards(a.low + b.low, a.high + b.high)
+
+    def subtract(self, a: Interval, b: Interval) -> Interval:
+        return outwards(a.low - b.high, a.high - b.low)
+
+    def multiply(self, a: Interval, b: Interval) -> Interval:
+        for x, y in ((a, b), (b, a)):
+            if np.min(x.low) > 0:
+                if np.min(y.low) > 0:
+                    return outwards(x.low * y.low, x.high * y.high)
+                if np.max(y.high) < 0:
+                    return outwards(x.high * y.low, x.low * y.high)
+        # An infinite end stands for a large finite number, so its product with 0 is 0.
+        corners = [np.where((x == 0) | (y == 0), 0.0, x * y) for x in a for y in b]
+        return outwards(np.min(np.broadcast_arrays(*corners), axis=0), np.max(np.broadcast_arrays(*corners), axis=0))
+
+    def divide(self, a: Interval, b: Interval) -> Interval:
+        inverse = outwards(1 / b.high, 1 / b.low)
+        if not np.min(b.low) > 0:
+            spans_zero = (b.low <= 0) & (b.high >= 0)
+            self._doubt(spans_zero)
+            inverse = Interval(np.where(spans_zero, -np.inf, inverse.low), np.where(spans_zero, np.inf, inverse.high))
+        return self.multiply(a, inverse)
+
+    def abs(self, x: Interval) -> Interval:
+        return Interval(np.maximum(np.maximum(x.low, -x.high), 0.0), np.maximum(-x.low, x.high))
+
+    def whole_power(self, x: Interval, exponent: int) -> Interval:
+        low, high = x if exponent % 2 or np.min(x.low) > 0 else self.abs(x)
+        result = outwards(low**exponent, high**exponent, _LIBRARY_ERROR)
+        return result if exponent % 2 else Interval(np.maximum(result.low, 0.0), result.high)
+
+    def sqrt(self, x: Interval) -> Interval:
+        self._doubt(x.low < 0)
+        low, high = outwards(np.sqrt(np.clip(x.low, 0.0, x.high)), np.sqrt(x.high))
+        return Interval(np.maximum(low, 0.0), high)
+
+    def exp(self, x: Interval) -> Interval:
+        low, high = outwards(np.exp(x.low), np.exp(x.high), _LIBRARY_ERROR)
+        return Interval(np.maximum(low, 0.0), high)
+
+    def log(self, x: Interval) -> Interval:
+        self._doubt(x.low <= 0)
+        return outwards(np.log(np.clip(x.low, 0.0, x.high)), np.log(x.high), _LIBRARY_ERROR)
+
+    def power(self, base: Interval, exponent: Interval) -> Interval:
+        regular = self.exp(self.multiply(exponent, self.log(base)))
+        # A negative base has a power where the exponent is whole.
+        may_be_whole = (base.low <= 0) & (np.floor(exponent.high) >= exponent.low)
+        return Interval(np.where(may_be_whole, -np.inf, regular.low), np.where(may_be_whole, np.inf, regular.high))
+
+    def times_log(self, factor: Interval, top: Interval, bottom: Interval) -> Interval:
+        return self.multiply(factor, self.log(self.divide(top, bottom)))
+
+    def minimum(self, a: Interval, b: Interval) -> Interval:
+        return Interval(np.minimum(a.low, b.low), np.minimum(a.high, b.high))
+
+    def maximum(self, a: Interval, b: Interval) -> Interval:
+        return Interval(np.maximum(a.low, b.low), np.maximum(a.high, b.high))
+
+    def floor(self, x: Interval) -> Interval:
+        return Interval(np.floor(x.low), np.floor(x.high))
+
+    def ceil(self, x: Interval) -> Interval:
+        return Interval(np.ceil(x.low), np.ceil(x.high))
+
+    def choose(self, node: Node) -> Interval:
+        return self._unknown()

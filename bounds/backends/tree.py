@@ -1,0 +1,192 @@
+"""A SymPy expression as a tree of plain operations, which each back end evaluates in its own arithmetic.
+
+`lambdify` is not used: it overflows on integer arrays, loses digits on Python integers, evaluates excluded
+branches, and runs generated source.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache, reduce
+from typing import Any
+
+import sympy
+from sympy import Expr, Symbol
+
+from transbound.common.errors import InputError
+
+_FUNCTIONS = {
+    sympy.exp: "exp",
+    sympy.log: "log",
+    sympy.Abs: "abs",
+    sympy.floor: "floor",
+    sympy.ceiling: "ceil",
+    sympy.gamma: "gamma",
+    sympy.binomial: "binomial",
+    sympy.cosh: "cosh",
+    sympy.sinh: "sinh",
+    sympy.tanh: "tanh",
+    sympy.erf: "erf",
+    sympy.erfc: "erfc",
+}
+
+
+class Undefined(InputError):
+    """The expression has no real value at this point."""
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """`operation` names a method of a back end. Equal subexpressions share one node, so each is computed once."""
+
+    operation: str
+    operands: tuple["Node", ...] = ()
+    detail: Any = None
+
+    def uses(self, *operations: str) -> bool:
+        return self.operation in operations or any(operand.uses(*operations) for operand in self.operands)
+
+
+class Arithmetic:
+    """Evaluates trees at one point. A back end adds a method for each operation that a `Node` can name.
+
+    Conditions are numbers: `positive` gives 1 or 0. `times_log(c, a, b)` is c ln(a/b), with 0 ln 0 = 0.
+    `choose` and `total` get their operands as nodes, and evaluate only what they need.
+    """
+
+    def __init__(self, values: Mapping[Symbol, Any]) -> None:
+        self.values = values
+        self.known: dict[Node, Any] = {}
+
+    def evaluate(self, node: Node) -> Any:
+        result = self.known.get(node)
+        if result is None:
+            method = getattr(self, node.operation)
+            if node.operation in ("choose", "total"):
+                result = method(node)
+            elif node.detail is None:
+                result = method(*map(self.evaluate, node.operands))
+            else:
+                result = method(*map(self.evaluate, node.operands), node.detail)
+            self.known[node] = result
+        return result
+
+    def variable(self, symbol: Symbol) -> Any:
+        return self.values[symbol]
+
+    def add(self, a: Any, b: Any) -> Any:
+        return a + b
+
+    def subtract(self, a: Any, b: Any) -> Any:
+        return a - b
+
+    def multiply(self, a: Any, b: Any) -> Any:
+        return a * b
+
+
+@lru_cache(maxsize=1024)
+def compile_tree(expr: Expr) -> Node:
+    return _Compiler().node(expr)
+
+
+class _Compiler:
+    def __init__(self) -> None:
+        self._nodes: dict[Expr, Node] = {}
+
+    def node(self, expr: Expr) -> Node:
+        if expr not in self._nodes:
+            self._nodes[expr] = self._translate(expr)
+        return self._nodes[expr]
+
+    def _translate(self, expr: Expr) -> Node:
+        if expr.is_Rational:
+            return Node("constant", detail=Fraction(int(expr.p), int(expr.q)))
+        if expr.is_Symbol:
+            return Node("variable", detail=expr)
+        if expr is sympy.pi:
+            return Node("pi")
+        if expr is sympy.E:
+            return self._apply("exp", sympy.S.One)
+        if expr.is_Add:
+            return self._sum(expr.args)
+        if expr.is_Mul or _is_reciprocal(expr):
+            return self._product(sympy.Mul.make_args(expr))
+        if expr.is_Pow:
+            return self._power(*expr.args)
+        if isinstance(expr, sympy.Min | sympy.Max):
+            return _fold("minimum" if isinstance(expr, sympy.Min) else "maximum", map(self.node, expr.args))
+        if isinstance(expr, sympy.factorial):
+            return self._apply("gamma", expr.args[0] + 1)
+        if expr.func in _FUNCTIONS:
+            return self._apply(_FUNCTIONS[expr.func], *expr.args)
+        if isinstance(expr, sympy.Piecewise):
+            return self._branches(expr.args)
+        if isinstance(expr, sympy.Sum) and len(expr.limits) == 1:
+            index, first, last = expr.limits[0]
+            return Node("total", (self.node(expr.function), self.node(first), self.node(last)), index)
+        if expr in (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I):
+            raise Undefined(f"the expression is not a real number: it contains {expr}")
+        raise InputError(f"{expr.func.__name__} is not among the functions that transbound can evaluate")
+
+    def _apply(self, operation: str, *arguments: Expr) -> Node:
+        return Node(operation, tuple(map(self.node, arguments)))
+
+    def _sum(self, terms: Iterable[Expr]) -> Node:
+        first, *others = sorted(terms, key=_has_minus_sign)
+        total = self.node(first)
+        for term in others:
+            operation, operand = ("subtract", -term) if _has_minus_sign(term) else ("add", term)
+            total = Node(operation, (total, self.node(operand)))
+        return total
+
+    def _product(self, factors: tuple[Expr, ...]) -> Node:
+        logarithms = [factor for factor in factors if isinstance(factor, sympy.log) and factor.free_symbols]
+        above = [self.node(f) for f in factors if f not in logarithms and not _is_reciprocal(f)]
+        below = [self._power(f.base, -f.exp) for f in factors if _is_reciprocal(f)]
+        product = _fold("multiply", above or [self.node(sympy.S.One)])
+        if below:
+            product = Node("divide", (product, _fold("multiply", below)))
+        for logarithm in logarithms:
+            product = Node("times_log", (product, *map(self.node, sympy.fraction(logarithm.args[0], exact=True))))
+        return product
+
+    def _power(self, base: Expr, exponent: Expr) -> Node:
+        if exponent == 1:
+            return self.node(base)
+        if exponent.is_Rational and exponent.q <= 2 and 0 < exponent.p <= 16:
+            root = self.node(base) if exponent.q == 1 else self._apply("sqrt", base)
+            return root if exponent.p == 1 else Node("whole_power", (root,), int(exponent.p))
+        return self._apply("power", base, exponent)
+
+    def _branches(self, branches: tuple[Any, ...]) -> Node:
+        if not branches:
+            return self._apply("divide", sympy.S.Zero, sympy.S.Zero)
+        (value, condition), *others = branches
+        if condition is sympy.true:
+            return self.node(value)
+        return Node("choose", (self._condition(condition), self.node(value), self._branches(tuple(others))))
+
+    def _condition(self, condition: Any) -> Node:
+        if isinstance(condition, sympy.And | sympy.Or):
+            operation = "minimum" if isinstance(condition, sympy.And) else "maximum"
+            return _fold(operation, map(self._condition, condition.args))
+        if isinstance(condition, sympy.Gt | sympy.Lt):
+            return Node("positive", (self._apply("subtract", condition.gts, condition.lts),))
+        if isinstance(condition, sympy.Ne):
+            return Node("positive", (Node("abs", (self._apply("subtract", *condition.args),)),))
+        if isinstance(condition, sympy.Ge | sympy.Le | sympy.Eq | sympy.Not):
+            opposite = condition.args[0] if isinstance(condition, sympy.Not) else condition.negated
+            return Node("subtract", (self.node(sympy.S.One), self._condition(opposite)))
+        raise InputError(f"the condition {condition} is not a comparison")
+
+
+def _has_minus_sign(term: Expr) -> bool:
+    return bool(term.as_coeff_Mul()[0].is_negative)
+
+
+def _is_reciprocal(factor: Expr) -> bool:
+    return bool(factor.is_Pow and factor.exp.is_Rational and factor.exp.is_negative)
+
+
+def _fold(operation: str, nodes: Iterable[Node]) -> Node:
+    return reduce(lambda a, b: Node(operation, (a, b)), nodes)

@@ -1,0 +1,75 @@
+"""The values that a parameter may take."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from transbound.common.errors import InputError
+from transbound.common.values import rational, short_text
+
+
+@dataclass(frozen=True)
+class Domain:
+    """An interval of the reals or of the integers. Each finite end is a whole number."""
+
+    low: float = -math.inf
+    high: float = math.inf
+    low_open: bool = False
+    high_open: bool = False
+    integer: bool = False
+
+    def __contains__(self, value: Fraction | float) -> bool:
+        return self._spans(value) and (not self.integer or value == math.floor(value))
+
+    def _spans(self, value: Fraction | float) -> bool:
+        above = self.low < value if self.low_open or self.low == -math.inf else self.low <= value
+        below = value < self.high if self.high_open or self.high == math.inf else value <= self.high
+        return above and below
+
+    def __and__(self, other: "Domain") -> "Domain":
+        low, low_open = max((self.low, self.low_open), (other.low, other.low_open))
+        high, high_closed = min((self.high, not self.high_open), (other.high, not other.high_open))
+        return Domain(low, high, low_open, not high_closed, self.integer or other.integer)
+
+    def __str__(self) -> str:
+        ends = []
+        if self.low > -math.inf:
+            ends.append(f"{'>' if self.low_open else '>='} {self.low:g}")
+        if self.high < math.inf:
+            ends.append(f"{'<' if self.high_open else '<='} {self.high:g}")
+        return f"{'an integer' if self.integer else 'a number'} {' and '.join(ends)}".strip()
+
+    def read(self, name: str, value: object) -> Fraction:
+        """A user's value, exactly, if it lies in the domain."""
+        number = rational(name, value)
+        if number not in self:
+            raise InputError(f"{name} must be {self}, not {short_text(number)}")
+        return number
+
+    def check_array(self, name: str, values: NDArray[np.number]) -> None:
+        suspects = [values.min(), values.max()]
+        if self.integer and values.dtype.kind == "f":
+            suspects.append(values[(values != np.floor(values)).argmax()])
+        for value in suspects:
+            if float(value) not in self:
+                raise InputError(f"{name} must be {self}, not {value}")
+
+    def assumptions(self) -> dict[str, bool]:
+        """What SymPy may assume of a symbol in this domain."""
+        assumed = {"integer" if self.integer else "real": True}
+        if self.low >= 0:
+            assumed["nonnegative" if 0 in self else "positive"] = True
+        elif self.high <= 0:
+            assumed["nonpositive" if 0 in self else "negative"] = True
+        return assumed
+
+
+REAL = Domain()
+POSITIVE = Domain(0, low_open=True)
+NONNEGATIVE = Domain(0)
+PROBABILITY = Domain(0, 1)
+SIZE = Domain(1, integer=True)
+COUNT = Domain(0, integer=True)

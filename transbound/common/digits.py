@@ -1,0 +1,85 @@
+"""Real numbers as decimals, with limits that are rounded to the safe side."""
+
+import decimal
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+
+from transbound.common.errors import LimitError
+from transbound.common.reals import Enclosure, Real
+from transbound.common.values import fraction_text, integer
+
+DEFAULT_DIGITS = 30
+MAX_DIGITS_SHOWN = 10_000
+
+
+@dataclass(frozen=True)
+class Digits:
+    """A number as JSON has it. An exact one is a fraction in lowest terms, and is its own limits."""
+
+    value: str
+    lower: str
+    upper: str
+    exact: bool
+
+
+def check_digits(digits: object) -> int:
+    count = integer("digits", digits, least=1)
+    if count > MAX_DIGITS_SHOWN:
+        raise LimitError(f"digits must be at most {MAX_DIGITS_SHOWN:,}, not {count:,}")
+    return count
+
+
+def to_digits(value: Real, digits: int = DEFAULT_DIGITS) -> Digits:
+    if isinstance(value, Fraction):
+        text = fraction_text(value)
+        return Digits(text, text, text, exact=True)
+    middle, radius, exponent, known = _decimal_ball(value, check_digits(digits))
+    return Digits(
+        _rounded(middle, 1, exponent, min(digits, known), decimal.ROUND_HALF_EVEN) if known > 0 else "0",
+        _rounded(middle - radius, 1, exponent, digits, decimal.ROUND_FLOOR),
+        _rounded(middle + radius, 1, exponent, digits, decimal.ROUND_CEILING),
+        exact=False,
+    )
+
+
+def decimal_text(value: Real, digits: int, rounding: str = decimal.ROUND_HALF_EVEN) -> str:
+    """Any real to `digits` digits. With ROUND_FLOOR or ROUND_CEILING the result is a rigorous limit."""
+    if isinstance(value, Fraction):
+        return _rounded(value.numerator, value.denominator, 0, digits, rounding)
+    shown = to_digits(value, digits)
+    return {decimal.ROUND_FLOOR: shown.lower, decimal.ROUND_CEILING: shown.upper}.get(rounding, shown.value)
+
+
+def brief_text(value: Real) -> str:
+    """For a person: a short fraction as it is, and anything else to six digits."""
+    if isinstance(value, Fraction) and abs(value.numerator) < 10**8 > value.denominator:
+        return fraction_text(value)
+    return decimal_text(value, 6)
+
+
+def nearest_float(value: Real) -> float:
+    """0 or infinity outside the range of floats, where `float` of a fraction would raise."""
+    if isinstance(value, Enclosure) and not 1e-320 < abs(float(value)) < float("inf"):
+        return float(value)
+    return float(decimal_text(value, 25))
+
+
+def _decimal_ball(value: Enclosure, digits: int) -> tuple[int, int, int, int]:
+    """The ball (middle +- radius) 10^exponent, and how many digits of it are known."""
+    wanted = bits = (digits + 6) * 10 // 3
+    ball = value.ball(bits + 16)
+    while ball.rel_accuracy_bits() < wanted and bits < 16 * max(wanted, 4096):
+        bits *= 2
+        previous, ball = ball, value.ball(bits + 16)
+        if ball.is_finite() and not ball.contains(0) and ball.rel_accuracy_bits() <= previous.rel_accuracy_bits() > 0:
+            break
+    middle, radius, exponent = map(int, ball.mid_rad_10exp(digits + 10))
+    if abs(exponent) > 10**17:
+        raise LimitError("the value is too large or too small to be written: its exponent has over 17 digits")
+    return middle, radius, exponent, ball.rel_accuracy_bits() * 3 // 10
+
+
+def _rounded(numerator: int, denominator: int, exponent: int, digits: int, rounding: str) -> str:
+    context = decimal.Context(prec=digits, rounding=rounding, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
+    return f"{context.scaleb(context.divide(Decimal(numerator), Decimal(denominator)), exponent):g}"
