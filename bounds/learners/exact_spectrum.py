@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count, pairwise
+from typing import Any
 
 from flint import arb, arb_poly, ctx, fmpq_mat, fmpq_poly
 
@@ -28,7 +29,7 @@ class _Eigenvalue:
     def sign(self, number: fmpq_poly) -> int:
         # A reduced polynomial that is not 0 has a value that is not 0, so some precision shows its sign.
         value, bits = Enclosure(lambda: self.evaluate(number)), 64
-        while number != 0 and value.ball(bits).contains(0):
+        while not number.is_zero() and value.ball(bits).contains(0):
             bits *= 2
         return (value.ball(bits) > 0) - (value.ball(bits) < 0)
 
@@ -80,7 +81,7 @@ def exact_eigenvectors(L: fmpq_mat, r: int) -> list[Eigenvector]:
         # At a simple eigenvalue λ, vvᵀ = adj(λI − L)/p′(λ).
         _, reciprocal, _ = characteristic.derivative().xgcd(value.minimal)
         squares = [adjugate[i][i] * reciprocal % value.minimal for i in range(n)]
-        pivot = next(i for i in range(n) if squares[i] != 0)
+        pivot = next(i for i in range(n) if not squares[i].is_zero())
         vectors.append(Eigenvector(value, [entry * reciprocal % value.minimal for entry in adjugate[pivot]], squares))
     return vectors
 
@@ -89,8 +90,13 @@ def _ascending_roots(polynomial: fmpq_poly) -> list[_Eigenvalue]:
     """The distinct roots of a polynomial whose roots are all real."""
 
     def root(factor: fmpq_poly, index: int) -> Enclosure:
-        # The balls of distinct roots are disjoint, so they sort.
-        return Enclosure(lambda: sorted(ball.real for ball, _ in factor.complex_roots())[index])
+        def compute() -> arb:
+            pairs: Any = factor.complex_roots()  # flint's stubs leave out the multiplicities.
+            # The balls of distinct roots are disjoint, so they sort.
+            balls: list[arb] = sorted(ball.real for ball, _ in pairs)
+            return balls[index]
+
+        return Enclosure(compute)
 
     roots = [
         _Eigenvalue(factor, multiplicity, root(factor, index))

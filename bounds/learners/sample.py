@@ -50,7 +50,7 @@ class Sample:
         return int(self.labelled.sum())
 
     def degrees(self) -> Floats:
-        return self.W @ np.ones(self.n)
+        return np.asarray(self.W.sum(axis=1))
 
     def laplacian(self) -> sparse.csr_array:
         # Loops cancel in D - W, and a heavy one would round the other weights away.
@@ -104,15 +104,19 @@ def unreached(W: Any, train: Iterable[int]) -> NDArray[np.bool_]:
     return without_labels(components(weights), _training_nodes(train, weights.shape[0]))
 
 
+def _is_sparse(W: Any) -> bool:
+    return isinstance(W, sparse.sparray | sparse.spmatrix)
+
+
 def _float_weights(W: Any) -> sparse.csr_array:
-    if sparse.issparse(W) and W.ndim == 2:
+    if _is_sparse(W) and W.ndim == 2:
         weights = sparse.csr_array(W, copy=True)
         weights.data = floats("W", weights.data)
     else:
         weights = sparse.csr_array(float_matrix("W", W))
     _require_square(*weights.shape)
     for i, j in zip(*(weights < 0).nonzero(), strict=True):
-        raise _negative(i, j)
+        raise _negative(int(i), int(j))
     total = weights + weights.T
     for i, j in zip(*(abs(weights - weights.T) > SYMMETRY_TOLERANCE * total).nonzero(), strict=True):
         raise _asymmetric(i, j)
@@ -123,7 +127,7 @@ def _float_weights(W: Any) -> sparse.csr_array:
 
 
 def _exact_weights(W: Any) -> Matrix:
-    weights = matrix("W", W.toarray() if sparse.issparse(W) else W)
+    weights = matrix("W", W.toarray() if _is_sparse(W) else W)
     _require_square(len(weights), len(weights[0]))
     for i, j in combinations_with_replacement(range(len(weights)), 2):
         if weights[i][j] < 0:

@@ -17,7 +17,8 @@ def minimise_on_sphere(G: Floats, b: Floats, n: int) -> Floats:
     """A minimiser: in the hard case, one of several."""
     values, vectors = linalg.eigh(G)
     gaps, pulls = values - values[0], vectors.T @ b / math.sqrt(n)
-    pulls[np.abs(pulls) <= np.finfo(float).eps * np.abs(pulls).max()] = 0
+    # Rounding noise, or so near underflow that the root would lose its digits.
+    pulls[np.abs(pulls) <= np.finfo(float).eps * np.abs(pulls).max() + 1e-200] = 0
 
     # The unknown is the distance from λ to the least eigenvalue, which keeps its digits near the hard case.
     def point(distance: float) -> Floats:
@@ -32,14 +33,14 @@ def minimise_on_sphere(G: Floats, b: Floats, n: int) -> Floats:
         unit = point(optimize.brentq(excess, nearest, farthest, xtol=np.finfo(float).tiny, maxiter=2_000))
     else:
         unit = point(nearest)
-        unit[0] = math.sqrt(max(1 - unit @ unit, 0))
+        unit[0] = math.sqrt(max(1 - float(unit @ unit), 0))
     return np.asarray(math.sqrt(n) * (vectors @ unit))
 
 
 def enclose_minimiser(G: arb_mat, b: arb_mat, n: int) -> arb_mat | None:
     """Balls around the minimiser, for positive semidefinite G. None if this precision cannot rule out the hard case."""
     # Throughout, low <= λ <= high.
-    low, high = (-sum(abs(entry) for entry in b.entries()) - 1).lower(), G[0, 0].upper()
+    low, high = (-sum(map(abs, b.entries()), arb(1))).lower(), G[0, 0].upper()
     for _ in range(ctx.prec):
         # The midpoint may be λ itself, which no precision decides.
         for share in (0.5, 0.375):

@@ -42,7 +42,7 @@ class Tikhonov(Learner[Fraction]):
             direction = free.astype(float)
         group = self._groups(component)
         totals = sparse.csr_array((np.ones(sample.n), (group, np.arange(sample.n))))
-        multipliers = (totals @ h) / (totals @ direction)[:, None]
+        multipliers = np.asarray(totals @ h) / np.bincount(group, direction)[:, None]
         return np.asarray(h - direction[:, None] * multipliers[group]).reshape(sample.tau.shape)
 
     def _solve_exact(self, sample: ExactSample) -> tuple[Fraction, ...]:
