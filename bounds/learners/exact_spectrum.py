@@ -24,14 +24,19 @@ class _Eigenvalue:
     ball: Enclosure
 
     def evaluate(self, number: fmpq_poly) -> arb:
-        return arb_poly([arb(coefficient) for coefficient in number.coeffs()])(to_ball(self.ball))
+        """To the working precision, however much its terms cancel. Only the zero polynomial has the value 0."""
+        bits = wanted = ctx.prec
+        while True:
+            bits *= 2
+            with ctx.workprec(bits):
+                value = arb_poly([arb(coefficient) for coefficient in number.coeffs()])(to_ball(self.ball))
+            if value.rel_accuracy_bits() >= wanted:
+                return value
 
     def sign(self, number: fmpq_poly) -> int:
-        # A reduced polynomial that is not 0 has a value that is not 0, so some precision shows its sign.
-        value, bits = Enclosure(lambda: self.evaluate(number)), 64
-        while not number.is_zero() and value.ball(bits).contains(0):
-            bits *= 2
-        return (value.ball(bits) > 0) - (value.ball(bits) < 0)
+        with ctx.workprec(64):
+            value = self.evaluate(number)
+        return (value > 0) - (value < 0)
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class Eigenvector:
     def _root(self, sign: int, square: fmpq_poly) -> Real:
         if square.degree() <= 0:
             return sum_of_roots([(Fraction(sign), to_fraction(square[0]))])
-        return Enclosure(lambda: sign * self.value.evaluate(square).nonnegative_part().sqrt())
+        return Enclosure(lambda: sign * self.value.evaluate(square).sqrt())
 
 
 def exact_eigenvectors(L: fmpq_mat, r: int) -> list[Eigenvector]:

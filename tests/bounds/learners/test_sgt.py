@@ -67,6 +67,16 @@ def test_exact_values_agree_with_floats_and_meet_the_constraints(graph, c, data)
             assert zero.rad() < arb("1e-40")
 
 
+def test_enclosures_stay_narrow_for_eigenvalues_of_high_degree():
+    generator = np.random.default_rng(0)
+    upper = np.triu(generator.integers(4, size=(24, 24)), 1)
+    problem = upper + upper.T, generator.choice([-1, 1], 24), range(8)
+    learner = SpectralGraphTransducer(3, 100)
+    h = learner.solve_exact(*problem)
+    assert floats(h) == pytest.approx(learner.solve(*problem), abs=1e-10)
+    assert all(entry.ball(64).rad() < 1e-14 for entry in h)
+
+
 def test_rank_one_gives_fractions_where_it_can():
     learner = SpectralGraphTransducer(1)
     assert learner.solve_exact(CYCLE, [-1] * 4, [0]) == (-1, -1, 1, 1)
