@@ -219,7 +219,7 @@ def _afford_terms(count: Count, least: int, bits: int) -> None:
 def _choose(n: int, k: int) -> fmpz:
     """C(n, k) for n of any size, and faster than `math.comb` where it is long."""
     k = min(k, n - k)
-    return fmpz(n - k + 1).rising(k) // fmpz.fac_ui(k)
+    return fmpz(n - k + 1).rising(k) // fmpz(1).rising(k)
 
 
 def _log_choose(n: int, k: int) -> arb:

@@ -55,9 +55,12 @@ class Effort:
     def screen(self) -> None:
         """Refuse hopeless work, before anything is built for it."""
         log_items = self.log_items(self.n)
-        if log_items > math.log(MAX_ITEMS):
-            raise self._refusal(self.item_seconds)
-        if math.exp(log_items) * self.item_seconds > max(MODEL_ERROR * _capacity(), PROBE_SECONDS):
+        # One item cannot be timed without being done, so there the model has the last word.
+        if (
+            log_items > math.log(MAX_ITEMS)
+            or self.item_seconds > max(work.seconds_left(), PROBE_SECONDS)
+            or self.item_seconds * math.exp(log_items) > max(MODEL_ERROR * _capacity(), PROBE_SECONDS)
+        ):
             raise self._refusal(self.item_seconds)
 
     def run(self, function: Callable[[Chunk], Result], chunks: Iterable[Chunk], total: int) -> Iterator[Result]:
@@ -86,8 +89,9 @@ class Effort:
         )
 
     def _refusal(self, item_seconds: float) -> LimitError:
+        work.check_deadline()
         log_items = self.log_items(self.n)
-        log_fitting = math.log(min(max(_capacity() / item_seconds, 1), MAX_ITEMS))
+        log_fitting = math.log(min(max(_capacity() / item_seconds, 1 / 2), MAX_ITEMS))
         fitting = bisect_right(range(self.n), log_fitting, lo=2, key=self.log_items) - 1
         mends = [f"n = {fitting} would fit"] if fitting >= 2 else []
         if log_items <= math.log(MAX_ITEMS):
@@ -95,7 +99,7 @@ class Effort:
             mends.append(f"--budget {rounded(log_items + math.log(2 * item_seconds / _cores()))} would do")
         return LimitError(
             f"{self.formula} = {rounded(log_items)} {self.noun} cannot be enumerated in the "
-            f"{max(work.seconds_left(), 0):.3g} s of budget left; {', or '.join(mends) or 'use fewer points'}"
+            f"{work.seconds_left():.3g} s of budget left; {', or '.join(mends) or 'use fewer points'}"
         )
 
 
@@ -124,15 +128,10 @@ def log_choose(n: int, k: int) -> float:
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 
-def scaled_size(size: int, n: int, points: int) -> int:
-    """The size of a subset of `points` points that is in proportion to `size` of n."""
-    return max(1, round(size * points / n))
-
-
 def subset_effort(n: int, size: int, noun: str, item_seconds: float, visited: float = 1) -> Effort:
     """Of one item for each subset of `size` of the n points."""
 
     def log_items(points: int) -> float:
-        return log_choose(points, size and scaled_size(size, n, points))
+        return log_choose(points, min(size, n - size, points // 2))
 
     return Effort(f"C({n}, {size})", noun, n, log_items, item_seconds, visited)

@@ -14,7 +14,7 @@ from transbound.common.errors import LimitError
 from transbound.common.values import matrix, rational
 from transbound.verify.exact import kernels
 from transbound.verify.exact.complexity import normaliser
-from transbound.verify.exact.effort import Effort, log_choose, scaled_size, subset_effort
+from transbound.verify.exact.effort import Effort, log_choose, subset_effort
 from transbound.verify.exact.inputs import training_size
 from transbound.verify.exact.integers import MAX_MATRIX_BYTES, Array, Storage, as_integers
 from transbound.verify.exact.law import MAX_VALUES, Law
@@ -66,7 +66,7 @@ def expected_psi(V: object, m: object) -> Fraction:
     sums = SubsetSums(_columns(vectors, storage), np.zeros(len(vectors), storage.dtype), storage)
     seconds = (2 * len(vectors) + 4) * storage.seconds
     effort = Effort(
-        f"Σ C({n}, 2j) C(2j, j)", "differences of two partitions", n, partial(_log_differences, size, n), seconds
+        f"Σ C({n}, 2j) C(2j, j)", "differences of two partitions", n, partial(_log_differences, size), seconds
     )
     blocks = (block for j in range(1, size + 1) for block in signed_subsets(range(n), j, j))
     parts = sums.reduce(kernels.largest, _total, blocks, effort)
@@ -74,9 +74,8 @@ def expected_psi(V: object, m: object) -> Fraction:
     return normaliser(n, size) * unit * Fraction(total, math.comb(n, size) ** 2)
 
 
-def _log_differences(size: int, n: int, points: int) -> float:
-    most = min(scaled_size(size, n, points), points // 2)
-    logs = [log_choose(points, 2 * j) + log_choose(2 * j, j) for j in range(most + 1)]
+def _log_differences(size: int, points: int) -> float:
+    logs = [log_choose(points, 2 * j) + log_choose(2 * j, j) for j in range(min(size, points // 2) + 1)]
     peak = max(logs)
     return peak + math.log(sum(math.exp(log - peak) for log in logs))
 

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from itertools import combinations, islice
 from typing import TypeVar
 
@@ -43,7 +43,7 @@ def harmonic_solutions(W: object, y: object, m: object, c_u: object, gamma_g: ob
     problem = _Problem.read(W, y, m, c_u, gamma_g)
     n = len(problem.labels)
     log_count = log_choose(n, problem.m)
-    if log_count + math.log(n * (120 + problem.solution_bits / 4)) > math.log(MAX_SOLUTION_BYTES):
+    if log_count + math.log(problem.solution_bytes) > math.log(MAX_SOLUTION_BYTES):
         raise LimitError(
             f"the solutions for C({n}, {problem.m}) = {rounded(log_count)} partitions would take over "
             f"{MAX_SOLUTION_BYTES // 10**6} MB; solution_stability and loss_stability need no such room"
@@ -93,16 +93,20 @@ class _Problem:
         unlabelled = tuple((*row[:i], row[i] + shift, *row[i + 1 :]) for i, row in enumerate(rows))
         return cls(unlabelled, labels, 1 - weight, training_size(m, len(rows), "nodes of W"))
 
-    @property
+    @cached_property
     def solution_bits(self) -> int:
         """About the length of a solution's denominator: the determinant is at most the product of the diagonal."""
         integers, _ = as_integers("W", (*self.unlabelled, (self.boost, Fraction(1))))
         return sum(integers[i][i].bit_length() for i in range(len(self.labels)))
 
     @property
+    def solution_bytes(self) -> int:
+        return len(self.labels) * (120 + self.solution_bits // 4)
+
+    @property
     def inverse_seconds(self) -> float:
         n, words = len(self.labels), 1 + self.solution_bits / 64
-        return float(n * n * (1e-6 + 1e-7 * words**1.5) + 3e-9 * n**3 * words)
+        return float(n * n * (3e-6 + 5e-7 * words**1.5) + 3e-9 * n**3 * words)
 
     def over_subsets(self, function: Callable[[_Subsets], Result], size: int, seconds: float) -> Iterator[Result]:
         n = len(self.labels)
@@ -122,7 +126,14 @@ class _Problem:
 
         Of those two kinds of centre, this takes the less numerous.
         """
-        step = 1 if 2 * self.m <= len(self.labels) else -1
+        n = len(self.labels)
+        # The inverse, its rows, the solutions and their losses, which are twice as long.
+        if 5 * n * self.solution_bytes > MAX_SOLUTION_BYTES:
+            raise LimitError(
+                f"an exact inverse on {n} nodes would take over {MAX_SOLUTION_BYTES // 10**6} MB; "
+                "use fewer nodes or rounder weights"
+            )
+        step = 1 if 2 * self.m <= n else -1
         return max(self.over_subsets(partial(self._widest, step, of_loss), self.m - step, self.inverse_seconds))
 
     def _widest(self, step: int, of_loss: bool, centres: _Subsets) -> Fraction:

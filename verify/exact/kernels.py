@@ -5,6 +5,7 @@ with the halves a and b, so their sum is its product with the item. A kernel giv
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ MAX_TILE_ROWS = 128
 """So many entries add up without overflow in a signed type of twice their width."""
 ONE_STEP_ENTRIES = 1 << 18
 """Up to this many sums are taken at once, since a loop over the vectors would spend its time on calls."""
+_CACHE_LINE = 64
 
 
 def tiles(kernel: Kernel, left: Array, right: Array, storage: Storage) -> Iterator[Array]:
@@ -34,7 +36,7 @@ def largest(left: Array, right: Array) -> Array:
     if _is_small(left, right):
         return np.asarray((left[:, :, None] + right[:, None, :]).max(axis=0))
     sums = _sums(left, right)
-    high = next(sums).copy()
+    high = _aligned_copy(next(sums))
     for current in sums:
         np.maximum(high, current, out=high)
     return high
@@ -46,8 +48,8 @@ def spread(left: Array, right: Array) -> Array:
         every = left[:, :, None] + right[:, None, :]
         return _difference(every.max(axis=0), every.min(axis=0))
     sums = _sums(left, right)
-    high = next(sums).copy()
-    low = high.copy()
+    high = _aligned_copy(next(sums))
+    low = _aligned_copy(high)
     for current in sums:
         np.maximum(high, current, out=high)
         np.minimum(low, current, out=low)
@@ -84,9 +86,22 @@ def _is_small(left: Array, right: Array) -> bool:
 
 def _sums(left: Array, right: Array) -> Iterator[Array]:
     """Each vector's products in turn, in one buffer that the next overwrites."""
-    buffer = np.empty((left.shape[1], right.shape[1]), left.dtype)
+    buffer = _aligned(left.shape[1], right.shape[1], left.dtype)
     for column, row in zip(left[:, :, None], right, strict=True):
         yield np.add(column, row, out=buffer)
+
+
+def _aligned(rows: int, columns: int, dtype: np.dtype[Any]) -> Array:
+    """An empty array that starts on a cache line, so that no vector store straddles two."""
+    room = np.empty(rows * columns + _CACHE_LINE, dtype)
+    start = -room.ctypes.data % _CACHE_LINE // room.itemsize
+    return room[start : start + rows * columns].reshape(rows, columns)
+
+
+def _aligned_copy(tile: Array) -> Array:
+    copy = _aligned(len(tile), tile.shape[1], tile.dtype)
+    copy[:] = tile
+    return copy
 
 
 def _difference(high: Array, low: Array) -> Array:

@@ -1,5 +1,6 @@
 """Finite distributions with exact values and exact probabilities."""
 
+import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
@@ -28,6 +29,9 @@ class Law:
             raise InputError("a law needs at least one value, and a positive weight for each")
         if any(low >= high for low, high in pairwise(self.values)):
             raise InputError("the values of a law must be distinct and ascending")
+        # In lowest terms, so that equal laws compare equal.
+        if (common := math.gcd(*self.weights)) > 1:
+            object.__setattr__(self, "weights", tuple(weight // common for weight in self.weights))
 
     @classmethod
     def of(cls, values: Iterable[object]) -> "Law":

@@ -1,7 +1,7 @@
 """Exact linear algebra over the rationals."""
 
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 from flint import arb, ctx, fmpq_mat, fmpz_poly
@@ -29,7 +29,7 @@ def solve_exact(A: object, b: object) -> list[Fraction]:
 
 
 def is_positive_semidefinite(A: object) -> bool:
-    """Of a symmetric matrix. Its eigenvalues are real, so none is negative just when det(xI + A) has no negative term."""
+    """Of a symmetric matrix: its real eigenvalues are nonnegative just when det(xI + A)'s coefficients are."""
     return all(coefficient >= 0 for coefficient in (-to_flint(symmetric("A", A))).charpoly().coeffs())
 
 
@@ -62,7 +62,6 @@ def _with_largest_root(factors: list[fmpz_poly]) -> fmpz_poly:
 
 def _largest_root(polynomial: fmpz_poly) -> arb:
     """Of a polynomial whose roots are all real."""
-    first, *others = (root.real for root, _ in polynomial.complex_roots())
-    for other in others:
-        first = first.max(other)
-    return first  # type: ignore[no-any-return]
+    roots: list[Any] = polynomial.complex_roots()  # flint's stubs omit the multiplicities.
+    balls: list[arb] = [root.real for root, _ in roots]
+    return reduce(arb.max, balls)

@@ -20,7 +20,7 @@ _CLIQUES_PER_CHECK = 4096
 
 
 def partitions(points: int | Iterable[Any], m: object) -> Iterator[tuple[tuple[Any, ...], tuple[Any, ...]]]:
-    """Each (train, test) with m training points, in lexicographic order of their positions. A number n means range(n)."""
+    """Each (train, test) with m training points, in lexicographic order of position. A number n means range(n)."""
     is_size = isinstance(points, str) or not isinstance(points, Iterable)
     items = tuple(range(integer("n", points, least=2)) if is_size else points)  # type: ignore[arg-type]
     return _partitions(items, training_size(m, len(items), "points"))
@@ -58,7 +58,8 @@ def largest_swap(
 
 def diameter(vectors: Iterable[Sequence[fmpq]]) -> fmpq:
     """The largest distance between two of the vectors, in the max norm."""
-    return max(max(entries) - min(entries) for entries in zip(*vectors, strict=True))
+    widest: fmpq = max(max(entries) - min(entries) for entries in zip(*vectors, strict=True))
+    return widest
 
 
 def _cliques(values: list[Any], n: int, m: int) -> Iterator[list[Any]]:
