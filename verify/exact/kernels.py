@@ -15,8 +15,8 @@ Kernel = Callable[[Array, Array], Array]
 
 ROW_LENGTH = 1 << 14
 """The most right halves in a tile."""
-TILE_BYTES = 100_000
-"""A kernel's three or so working arrays of this size stay in the L2 cache."""
+TILE_BYTES = 200_000
+"""Large enough to repay a call to NumPy, and small enough that a kernel works mostly in the L2 cache."""
 MAX_TILE_ROWS = 128
 """So many entries add up without overflow in a signed type of twice their width."""
 ONE_STEP_ENTRIES = 1 << 18
