@@ -1,6 +1,6 @@
 """A bound as someone states it: one SymPy expression, with its parameters' domains and its source."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -11,11 +11,11 @@ from sympy import Expr, Symbol
 
 from transbound.bounds.backends import arrays, precise, rigorous
 from transbound.bounds.domain import Domain
-from transbound.bounds.expressions import as_expression, expand_names, substitute
+from transbound.bounds.expressions import Builder, as_expression, expand_names
 from transbound.bounds.operand import Operand
 from transbound.bounds.printing import to_latex, to_text
 from transbound.bounds.sources import Source
-from transbound.bounds.symbols import ALIASES, DEFINITIONS, PARAMETERS, default_domain
+from transbound.bounds.symbols import DEFINITIONS, PARAMETERS, default_domain
 from transbound.common.digits import check_digits, nearest_float
 from transbound.common.errors import InputError, brief
 from transbound.common.reals import Real
@@ -32,6 +32,7 @@ class Formula(Operand):
         source: Source | None = None,
         summary: str = "",
         domains: Mapping[Symbol, Domain] | None = None,
+        guards: Iterable[Expr] = (),
     ) -> None:
         self.id = id
         self.written = written
@@ -39,6 +40,7 @@ class Formula(Operand):
         self.source = source
         self.summary = summary
         self._narrowed = dict(domains or {})
+        self._given_guards = tuple(guards)
 
     @cached_property
     def expr(self) -> Expr:
@@ -46,13 +48,15 @@ class Formula(Operand):
         return expand_names(self.written)
 
     @cached_property
+    def guards(self) -> tuple[Expr, ...]:
+        """What must have a value for the formula to have one, although `expr` no longer shows it."""
+        builder = Builder()
+        return builder.hidden_from(self.build(builder, {}))
+
+    @cached_property
     def domains(self) -> dict[Symbol, Domain]:
-        order = [*PARAMETERS, None]
-        symbols = sorted(
-            self.expr.free_symbols | self._narrowed.keys(),
-            key=lambda s: (order.index(s.name if s.name in PARAMETERS else None), s.name),
-        )
-        return {symbol: self._narrowed.get(symbol) or default_domain(symbol) for symbol in symbols}
+        symbols = self.expr.free_symbols.union(self._narrowed, *(guard.free_symbols for guard in self.guards))
+        return in_order({symbol: self._narrowed.get(symbol) or default_domain(symbol) for symbol in symbols})
 
     @property
     def parameters(self) -> tuple[str, ...]:
@@ -64,33 +68,55 @@ class Formula(Operand):
         if not any(
             isinstance(value, list | tuple | range) or hasattr(value, "__array_ufunc__") for value in values.values()
         ):
-            return nearest_float(rigorous.evaluate(self.expr, self._exactly(values)))
+            return nearest_float(rigorous.evaluate(self.expr, self._point(values)))
         inputs = {symbol: _as_array(symbol.name, value) for symbol, value in values.items()}
         try:
             np.broadcast_shapes(*(array.shape for array in inputs.values()))
         except ValueError:
             shapes = ", ".join(f"{symbol} {array.shape}" for symbol, array in inputs.items())
             raise InputError(f"the shapes of the arrays do not match: {shapes}") from None
-        return arrays.evaluate(self.expr, inputs, lambda s, block: self.domains[s].check_array(s.name, block))
+        result, *guards = (
+            arrays.evaluate(expr, inputs, lambda s, block: self.domains[s].check_array(s.name, block))
+            for expr in (self.expr, *self.guards)
+        )
+        for guard in guards:
+            result = np.where(np.isfinite(guard), result, np.nan)
+        return result
 
     def value(self, *positional: object, **named: object) -> Real:
         """A `Fraction` where the arithmetic stays rational, and otherwise a rigorous `Enclosure`."""
-        return rigorous.evaluate(self.expr, self._exactly(self._bind(positional, named)))
+        return rigorous.evaluate(self.expr, self._point(self._bind(positional, named)))
 
     def mpmath(self, *positional: object, digits: int = 30, **named: object) -> Any:
         """An mpmath number, computed with `digits` digits and some to spare. Cancellation can use those up."""
-        return precise.evaluate(self.expr, self._exactly(self._bind(positional, named)), check_digits(digits))
+        return precise.evaluate(self.expr, self._point(self._bind(positional, named)), check_digits(digits))
 
     def subs(self, values: Mapping[Any, object] | None = None, /, **named: object) -> "Formula":
         """The formula with parameters replaced, all at once, by numbers, expressions or quantities."""
-        replaced = {}
-        for symbol, value in self._by_symbol({str(key): v for key, v in (values or {}).items()} | named).items():
-            is_expression = isinstance(value, Operand) or (isinstance(value, Expr) and not value.is_Number)
-            replaced[symbol] = as_expression(value if is_expression else self.domains[symbol].read(symbol.name, value))
-        outdated = {name: meaning for name, meaning in DEFINITIONS.items() if meaning.free_symbols & replaced.keys()}
-        written = substitute(substitute(self.written, outdated), replaced)
-        kept = {symbol: domain for symbol, domain in self.domains.items() if symbol not in replaced}
-        return Formula(None, written, source=self.source, domains=kept)
+        given = self._by_symbol({str(key): value for key, value in (values or {}).items()} | named)
+        domains = {symbol: domain for symbol, domain in self.domains.items() if symbol not in given}
+        ours = {symbol.name: symbol for symbol in self.domains}
+        builder, replaced = Builder(), {}
+        for symbol, value in given.items():
+            if isinstance(value, Formula):
+                # A name that both formulas take is one parameter, with the symbol and the domain that it has here.
+                shared = {theirs: ours[theirs.name] for theirs in value.domains if theirs.name in ours}
+                replaced[symbol] = value.build(builder, {a: b for a, b in shared.items() if a != b})
+                for theirs, domain in value.domains.items():
+                    parameter = shared.get(theirs, theirs)
+                    domains[parameter] = self.domains.get(parameter, domain)
+            elif isinstance(value, Operand) or (isinstance(value, Expr) and not value.is_Number):
+                replaced[symbol] = as_expression(value)
+            else:
+                replaced[symbol] = as_expression(self.domains[symbol].read(symbol.name, value))
+        written = self.build(builder, replaced)
+        return Formula(None, written, source=self.source, domains=domains, guards=builder.hidden_from(written))
+
+    def build(self, builder: Builder, values: Mapping[Symbol, Expr]) -> Expr:
+        """The written expression with `values` put in, as part of a larger one whose guards `builder` collects."""
+        outdated = {name: meaning for name, meaning in DEFINITIONS.items() if meaning.free_symbols & values.keys()}
+        builder.require(self._given_guards, values)
+        return builder.substitute(builder.substitute(self.written, outdated), values)
 
     def latex(self) -> str:
         return to_latex(self.written)
@@ -114,7 +140,7 @@ class Formula(Operand):
         symbols = {symbol.name: symbol for symbol in self.domains}
         values = {}
         for name, value in named.items():
-            symbol = symbols.get(ALIASES.get(name, name))
+            symbol = symbols.get(name) or symbols.get(_canonical_name(name))
             if symbol is None:
                 raise InputError(f"unknown parameter {brief(name)}: {self._takes()}")
             if symbol in values:
@@ -131,8 +157,25 @@ class Formula(Operand):
             raise InputError(f"missing {', '.join(missing)}: {self._takes()}")
         return values
 
-    def _exactly(self, values: Mapping[Symbol, Any]) -> dict[Symbol, Fraction]:
-        return {symbol: self.domains[symbol].read(symbol.name, value) for symbol, value in values.items()}
+    def _point(self, values: Mapping[Symbol, Any]) -> dict[Symbol, Fraction]:
+        """The values, exactly, if each is in its domain and the guards are defined there."""
+        point = {symbol: self.domains[symbol].read(symbol.name, value) for symbol, value in values.items()}
+        for guard in self.guards:
+            rigorous.evaluate(guard, point)
+        return point
+
+
+def in_order(domains: Mapping[Symbol, Domain]) -> dict[Symbol, Domain]:
+    """The catalogue's parameters in its own order, and then the others by name."""
+    rank = {name: index for index, name in enumerate(PARAMETERS)}
+    return {s: domains[s] for s in sorted(domains, key=lambda s: (rank.get(s.name, len(rank)), s.name))}
+
+
+def _canonical_name(spelling: str) -> str:
+    # Imported late, since the notation is built on formulas.
+    from transbound.bounds.notation.words import canonical_name
+
+    return canonical_name(spelling)
 
 
 def _as_array(name: str, value: Any) -> NDArray[Any]:

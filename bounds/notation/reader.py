@@ -1,0 +1,124 @@
+"""The three things that a text can be: an expression, relations, or a regime."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import sympy
+from sympy import Expr, Symbol
+from sympy.core.relational import Relational
+
+from transbound.bounds.domain import Domain
+from transbound.bounds.formula import Formula, in_order
+from transbound.bounds.notation.limits import limited_work
+from transbound.bounds.notation.scope import Named, Scope
+from transbound.bounds.notation.syntax import Parsed
+from transbound.bounds.notation.translation import Translation
+from transbound.bounds.printing import to_text
+
+Let = Mapping[str, object] | None
+Names = Mapping[str, Named] | None
+
+_RELATIONS = {"<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge, "=": sympy.Eq, "!=": sympy.Ne}
+
+
+@dataclass(frozen=True)
+class Reading:
+    relations: tuple[tuple[Relational, ...], ...]
+    """For each text, its relations, unevaluated and with n, Q, S, c0 and p0 kept as names."""
+    guards: tuple[tuple[Expr, ...], ...]
+    """For each text, what must have a value although neither side shows it once those names are expanded."""
+    domains: Mapping[Symbol, Domain]
+    """Of every name mentioned and every input of a quantity mentioned, but not of the quantities themselves."""
+    free: tuple[Symbol, ...]
+    """The symbols that range freely over the positive reals."""
+    quantities: Mapping[str, Named]
+    """Those that the texts mention, even if they cancel."""
+
+
+class Condition(NamedTuple):
+    left: Expr
+    operator: str
+    """One of < <= > >= = != << >> ->."""
+    right: Expr
+
+
+@dataclass(frozen=True)
+class Regime:
+    conditions: tuple[Condition, ...]
+    formulas: tuple[Formula, ...]
+    """The expressions given beside the regime, in the same symbols."""
+    domains: Mapping[Symbol, Domain]
+    free: tuple[Symbol, ...]
+
+
+def read_formula(text: str, *, let: Let = None, names: Names = None) -> Formula:
+    """An expression. Its parameters are all the names that it mentions, even those that cancel."""
+    scope = Scope([text], let, names)
+    with limited_work():
+        return _formula(scope, scope.texts[0])
+
+
+def read_relations(texts: Sequence[str], *, let: Let = None, names: Names = None) -> Reading:
+    """A claim and its conditions, in one set of symbols."""
+    scope = Scope([texts] if isinstance(texts, str) else texts, let, names)
+    relations, guards = [], []
+    with limited_work():
+        for parsed in scope.texts:
+            translate, builder = scope.translation(parsed)
+            for token in parsed.tokens:
+                if token.type == "RELATION" and token.value not in _RELATIONS:
+                    raise parsed.error(token, f"{token.value} belongs in a regime; the relations are < <= > >= = !=")
+            conditions = _conditions(parsed, translate)
+            sides = [side for left, _, right in conditions for side in (left, right)]
+            relations.append(tuple(_RELATIONS[sign](left, right, evaluate=False) for left, sign, right in conditions))
+            guards.append(builder.hidden_from(*sides))
+            for side in sides:
+                to_text(side)  # What cannot be echoed in time is refused now.
+    return Reading(tuple(relations), tuple(guards), in_order(scope.domains), tuple(scope.free), scope.quantities)
+
+
+def read_regime(text: str, *expressions: str, let: Let = None, names: Names = None) -> Regime:
+    """A regime such as `1 << u << m` or `gamma_g = m^a, m -> oo`, with the expressions that it is about."""
+    scope = Scope([text, *expressions], let, names)
+    regime, *others = scope.texts
+    with limited_work():
+        conditions = _conditions(regime, scope.translation(regime)[0])
+        domains = dict(scope.domains)
+        formulas = []
+        for parsed in others:
+            scope.domains.clear()
+            formulas.append(_formula(scope, parsed))
+            domains |= scope.domains
+    return Regime(tuple(conditions), tuple(formulas), in_order(domains), tuple(dict.fromkeys(scope.free)))
+
+
+def _formula(scope: Scope, parsed: Parsed) -> Formula:
+    translate, builder = scope.translation(parsed)
+    written = translate(parsed.expression())
+    entry = scope.mentioned.get(parsed.tokens[0].value) if len(parsed.tokens) == 1 else None
+    if isinstance(entry, Formula) and entry.written == written and entry.domains == scope.domains:
+        return entry
+    to_text(written)  # What cannot be echoed in time is refused now.
+    return Formula(None, written, domains=scope.domains, guards=builder.hidden_from(written))
+
+
+def _conditions(parsed: Parsed, translate: Translation) -> list[Condition]:
+    conditions: list[Condition] = []
+    waiting: list[Any] = []
+    for chain in parsed.chains:
+        items: list[Any] = chain.children
+        if len(items) == 1:
+            waiting.append(items[0])
+            continue
+        if waiting and items[1].value != "->":
+            break
+        left = translate(items[0])
+        for sign, side in zip(items[1::2], items[2::2], strict=True):
+            right = sympy.oo if sign.value == "->" and side.data == "infinity" else translate(side)
+            # In "m, u -> oo" both tend to the limit.
+            conditions += [Condition(each, sign.value, right) for each in (*map(translate, waiting), left)]
+            left, waiting = right, []
+    if waiting:
+        raise parsed.error(waiting[0], "this is compared with nothing: each part needs a relation, such as <=")
+    return conditions

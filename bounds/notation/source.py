@@ -1,0 +1,34 @@
+"""A user's text, and errors that point into it."""
+
+from dataclasses import dataclass
+
+from transbound.common.errors import InputError
+
+_REACH = 50
+
+
+class NotationError(InputError):
+    """Text that has no reading, or more than one. The message gives the column, and ends with a caret under it."""
+
+
+@dataclass(frozen=True)
+class Source:
+    text: str
+    label: str = ""
+    """Which text this is, where it is not the main one."""
+
+    def error(self, position: int, message: str) -> NotationError:
+        start, end = max(0, position - _REACH), position + _REACH
+        lead = "..." if start else ""
+        shown = "".join(c if c.isprintable() else " " for c in self.text[start:end])
+        line = lead + shown + ("..." if end < len(self.text) else "")
+        caret = " " * (len(lead) + position - start) + "^"
+        return NotationError(f"{self.label}column {position + 1}: {message}\n  {line}\n  {caret}")
+
+    def ambiguity(self, position: int, one: str, other: str) -> NotationError:
+        return self.error(position, f"this is ambiguous: write {_shortened(one)} or {_shortened(other)}")
+
+
+def _shortened(reading: str) -> str:
+    reading = " ".join(reading.split())
+    return reading if len(reading) <= 2 * _REACH else f"{reading[:_REACH]} ... {reading[-_REACH:]}"

@@ -1,0 +1,105 @@
+"""Tokens to a tree, through the grammar."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from lark import Lark, Token, Tree, UnexpectedToken
+from lark.lexer import Lexer
+
+from transbound.bounds.notation.ambiguity import refuse_ambiguity, span
+from transbound.bounds.notation.limits import MAX_LENGTH, MAX_NESTING, make_room
+from transbound.bounds.notation.scanner import scan
+from transbound.bounds.notation.source import NotationError, Source
+from transbound.bounds.notation.words import Vocabulary
+from transbound.common.errors import InputError, LimitError, brief
+
+
+@dataclass(frozen=True)
+class Parsed:
+    source: Source
+    tokens: list[Token]
+    chains: list[Tree[Token]]
+    """The parts between commas. Each is an expression, or expressions with relations between them."""
+
+    def names(self, *kinds: str) -> list[str]:
+        return [token.value for token in self.tokens if token.type in kinds]
+
+    def error(self, node: Tree[Token] | Token, message: str) -> NotationError:
+        return self.source.error(span(node)[0], message)
+
+    def expression(self) -> Tree[Token]:
+        """The one expression of a text that must hold nothing else."""
+        first, *others = self.chains[0].children
+        if others:
+            raise self.error(others[0], "expected an expression, with no relation in it")
+        if len(self.chains) > 1:
+            raise self.error(self.chains[1], "expected one expression, not a list; a decimal is written with a point")
+        assert isinstance(first, Tree)
+        return first
+
+
+def parse(source: Source, vocabulary: Vocabulary) -> Parsed:
+    if not isinstance(source.text, str):
+        raise InputError(f"expected an expression as text, not {brief(source.text)}")
+    if len(source.text) > MAX_LENGTH:
+        raise LimitError(f"{source.label}the text has {len(source.text):,} characters; the limit is {MAX_LENGTH:,}")
+    tokens = scan(source, vocabulary)
+    parser = _parser().parse_interactive()
+    try:
+        for token in tokens:
+            parser.feed_token(token)
+        tree = parser.feed_eof()
+    except UnexpectedToken as error:
+        raise _unexpected(source, tokens, error.token) from None
+    nesting = _nesting(tree)
+    if nesting > MAX_NESTING:
+        raise LimitError(f"{source.label}the expression is nested {nesting:,} deep; the limit is {MAX_NESTING}")
+    make_room(nesting, len(tokens))
+    refuse_ambiguity(tree, source, vocabulary)
+    return Parsed(source, tokens, [child for child in tree.children if isinstance(child, Tree)])
+
+
+class _Fed(Lexer):
+    """Stands in for Lark's lexer, since the parser is fed the scanner's tokens."""
+
+    def __init__(self, _: object) -> None:
+        pass
+
+    def lex(self, *_: Any) -> Iterator[Token]:
+        return iter(())
+
+
+@cache
+def _parser() -> Lark:
+    grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", lexer=_Fed, maybe_placeholders=False)
+
+
+def _unexpected(source: Source, tokens: list[Token], token: Token) -> NotationError:
+    if not tokens:
+        return source.error(0, "there is no expression")
+    if token.type == "$END":
+        return source.error(span(tokens[-1])[1], "the expression ends too soon")
+    start, end = span(token)
+    hint = "; a relation cannot stand inside brackets or beside another" if token.type == "RELATION" else ""
+    return source.error(start, f"unexpected {brief(source.text[start:end])}{hint}")
+
+
+def _nesting(tree: Tree[Token]) -> int:
+    """Each bracket is a level, and so is an exponent or an argument that has none."""
+    depths: dict[int, int] = {}
+    for node in tree.iter_subtrees():
+        last = node.children[-1]
+        is_open = node.data in ("power", "bare_call") and isinstance(last, Tree) and last.data not in _CLOSED
+        is_level = is_open or node.data in ("bracket", "infix", "fenced", "formula_call")
+        inner = [depths.get(id(child), 0) for child in node.children]
+        if node.data == "root" and len(inner) > 2:
+            inner[2] += 1
+        depths[id(node)] = max(inner) + is_level
+    return depths[id(tree)]
+
+
+_CLOSED = ("bracket", "number", "name")
