@@ -22,9 +22,9 @@ class Domain:
     integer: bool = False
 
     def __contains__(self, value: Fraction | float) -> bool:
-        return self._spans(value) and (not self.integer or value == math.floor(value))
+        return self.spans(value) and (not self.integer or value == math.floor(value))
 
-    def _spans(self, value: Fraction | float) -> bool:
+    def spans(self, value: Fraction | float) -> bool:
         above = self.low < value if self.low_open or self.low == -math.inf else self.low <= value
         below = value < self.high if self.high_open or self.high == math.inf else value <= self.high
         return above and below

@@ -51,13 +51,6 @@ def decimal_text(value: Real, digits: int, rounding: str = decimal.ROUND_HALF_EV
     return {decimal.ROUND_FLOOR: shown.lower, decimal.ROUND_CEILING: shown.upper}.get(rounding, shown.value)
 
 
-def brief_text(value: Real) -> str:
-    """For a person: a short fraction as it is, and anything else to six digits."""
-    if isinstance(value, Fraction) and abs(value.numerator) < 10**8 > value.denominator:
-        return fraction_text(value)
-    return decimal_text(value, 6)
-
-
 def nearest_float(value: Real) -> float:
     """0 or infinity outside the range of floats, where `float` of a fraction would raise."""
     if isinstance(value, Enclosure) and not 1e-320 < abs(float(value)) < float("inf"):

@@ -69,6 +69,11 @@ def check_deadline() -> None:
         raise OutOfTime("the budget ended before the work did; raise --budget")
 
 
+def report_progress(label: str, done: int, total: int) -> None:
+    if progress := _limits.get().progress:
+        progress(label, done, total)
+
+
 def map_chunks(
     function: Callable[[Chunk], Result], chunks: Iterable[Chunk], *, total: int, label: str, parallel: bool = True
 ) -> Iterator[Result]:
@@ -84,8 +89,7 @@ def map_chunks(
     else:
         results = (_run_chunk(function, chunk, current.deadline) for chunk in chunks)
     for done, result in enumerate(results, 1):
-        if current.progress:
-            current.progress(label, done, total)
+        report_progress(label, done, total)
         yield result
 
 

@@ -1,0 +1,61 @@
+"""The public functions that take users' text, and hand it on as formulas and claims."""
+
+from collections.abc import Mapping
+
+from transbound.bounds.expressions import as_expression
+from transbound.bounds.formula import Formula
+from transbound.bounds.inverse import Solution, solve_for
+from transbound.bounds.notation import read_formula
+from transbound.common.digits import to_digits
+from transbound.common.errors import InputError
+from transbound.common.values import rational
+from transbound.common.work import limits
+from transbound.verify.claims import find_claim
+from transbound.verify.tightness import Span, Tightness, tightness_of
+
+
+def formula(bound: object, *, let: Mapping[str, object] | None = None) -> Formula:
+    """A catalogue id, text, LaTeX or a SymPy expression as a `Formula`. `let` defines or rebinds names."""
+    if isinstance(bound, str):
+        return read_formula(bound, let=let)
+    found = bound if isinstance(bound, Formula) else Formula(None, as_expression(bound))
+    return found.subs({name: formula(value) for name, value in let.items()}) if let else found
+
+
+def solve(bound: object, name: str, below: object, at: Mapping[str, object] | None = None) -> Solution:
+    """The least `name` at which `bound` is below `below`; or the greatest, for a bound that starts below and rises.
+
+    `at` gives the other parameters, as numbers or as expressions such as `{"u": "2*m"}`.
+    """
+    values = {key: _number_or_formula(key, value) for key, value in (at or {}).items()}
+    return solve_for(formula(bound), str(name), _number_or_formula("the threshold", below), values)
+
+
+def tightness(
+    *claims: str, at: Mapping[str, object] | None = None, seed: int = 0, budget: float | None = None
+) -> Tightness:
+    """Truth against bound at the closest instance of each size.
+
+    `at` pins inputs: to a value, to a `range` or text such as `"2..20"`, or to an expression such as `"2*m"`.
+    """
+    with limits(budget=budget):
+        settings = {name: _setting(name, value) for name, value in (at or {}).items()}
+        return tightness_of([find_claim(claim) for claim in dict.fromkeys(claims)], settings, seed=seed)
+
+
+def _setting(name: str, value: object) -> object:
+    if isinstance(value, str) and ".." in value:
+        return Span(*value.split("..", 1))
+    return (
+        value if isinstance(value, list | tuple | range) or hasattr(value, "ndim") else _number_or_formula(name, value)
+    )
+
+
+def _number_or_formula(name: str, value: object) -> object:
+    try:
+        return rational(name, value)
+    except InputError:
+        if str(value).lower().lstrip("+-") in ("nan", "inf", "infinity"):
+            raise
+    found = formula(value)
+    return found if found.parameters else to_digits(found.value(), 60).value

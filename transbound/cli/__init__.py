@@ -1,0 +1,45 @@
+"""The `transbound` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+import traceback
+from collections.abc import Callable
+
+import typer
+
+from transbound.cli import catalogue, judging, values
+from transbound.cli.shell import BAD_INPUT, FAULT
+from transbound.common.errors import InputError
+
+app = typer.Typer(
+    help="Check learning bounds against exact enumeration. Start with `transbound audit` or `transbound list`.",
+    epilog="Exit status: 0 done; 1 refuted, or not as recorded; 2 bad input; 3 vacuous or undecided; 70 a fault.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "audit": judging.audit,
+    "tightness": judging.tightness,
+    "eval": values.evaluate,
+    "solve": values.solve,
+    "exact": values.exact,
+    "list": catalogue.list_entries,
+    "show": catalogue.show,
+}
+for _name, _command in _COMMANDS.items():
+    # An expression may begin with a minus sign.
+    app.command(_name, context_settings={"ignore_unknown_options": True})(_command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="transbound")
+    except InputError as error:
+        typer.echo(f"error: {error}", err=True)
+        sys.exit(BAD_INPUT)
+    except Exception:
+        traceback.print_exc()
+        typer.echo("error: this is a fault in transbound, and no verdict on the claim", err=True)
+        sys.exit(FAULT)

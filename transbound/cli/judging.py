@@ -1,0 +1,78 @@
+"""`audit` and `tightness`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from transbound.cli.shell import INCONCLUSIVE, REFUTED, Budget, Jobs, Json, Seed, print_json, warn, working
+from transbound.common.errors import InputError
+
+
+def audit(
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Claims to judge; all by default.")] = None,
+    seed: Seed = 0,
+    budget: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Stop by then, and spend what is left on larger sizes.")
+    ] = None,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Judge the sources' claims against exact enumeration."""
+    from transbound.report.verdicts import show_audit
+    from transbound.verify import auditing
+
+    with working(None, jobs):
+        result = auditing.audit(ids or (), seed=seed, budget=budget)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        show_audit(result)
+    if result.surprises:
+        raise typer.Exit(REFUTED if any(found.complete for found in result.surprises) else INCONCLUSIVE)
+
+
+def tightness(
+    arguments: Annotated[list[str], typer.Argument(metavar="ID... [NAME=VALUE|NAME=LOW..HIGH]...")],
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw it, as PNG, SVG or PDF.")] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the rows as CSV.")] = None,
+    seed: Seed = 0,
+    budget: Budget = 60,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Show truth against bound over sizes.
+
+    Each row is the instance that came closest.
+
+    \b
+    transbound tightness eq5 serfling m=2..20 u=m --plot tails.png
+    """
+    from transbound import api
+    from transbound.files.disk import check_writable, write_atomically
+    from transbound.files.inputs import files_named, read_value, split_assignments
+    from transbound.report import tightness as report
+
+    settings = [argument for argument in arguments if re.match(r"\s*\w+\s*=(?!=)|--", argument)]
+    texts = split_assignments(settings)
+    claims = [argument for argument in arguments if argument not in settings]
+    if not claims:
+        raise InputError("name a claim, as in `transbound tightness eq5`")
+    if plot:
+        report.plot_format(plot)
+        check_writable(plot, inputs=[*files_named(texts), *filter(None, [csv])])
+    if csv:
+        check_writable(csv, inputs=files_named(texts))
+    with working(budget, jobs):
+        result = api.tightness(*claims, at={name: read_value(name, text) for name, text in texts.items()}, seed=seed)
+    if plot:
+        write_atomically(plot, report.tightness_plot(result, report.plot_format(plot)))
+    if csv:
+        write_atomically(csv, report.tightness_csv(result))
+    for warning in result.warnings:
+        warn(warning)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        report.show_tightness(result)

@@ -1,0 +1,71 @@
+"""What the commands share: options, exit statuses, JSON output and the progress bar."""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+REFUTED, BAD_INPUT, INCONCLUSIVE, FAULT = 1, 2, 3, 70
+
+Assignments = Annotated[list[str] | None, typer.Argument(metavar="NAME=VALUE...", show_default=False)]
+Json = Annotated[bool, typer.Option("--json", help="Write one JSON document to standard output.")]
+Seed = Annotated[int, typer.Option(help="Seed of the drawn instances.")]
+Jobs = Annotated[int | None, typer.Option(help="Processes to use.  [default: one for each core]")]
+Budget = Annotated[float, typer.Option(metavar="SECONDS", help="Time allowed.")]
+DigitCount = Annotated[int, typer.Option("--digits", metavar="N", help="Digits of a value that is not a fraction.")]
+InputFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--input", metavar="FILE", help="The inputs as a JSON object, or a list of them; - is standard input."
+    ),
+]
+Let = Annotated[list[str] | None, typer.Option(metavar="NAME=EXPR", help="Define or rebind a name; may be repeated.")]
+
+_QUIET_SECONDS = 0.5
+
+
+def print_json(document: Any) -> None:
+    typer.echo(json.dumps(document, indent=2, allow_nan=False))
+
+
+def warn(message: str) -> None:
+    typer.echo(f"warning: {message}", err=True)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def working(budget: float | None, jobs: int | None = 1) -> Iterator[None]:
+    """Runs the block within the budget, with a progress bar on standard error once it has taken a moment."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
+
+    from transbound.common.work import limits
+
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    # No refreshing thread, because worker processes may be forked.
+    bar = Progress(*columns, console=console, auto_refresh=False, transient=console.is_terminal, redirect_stdout=False)
+    tasks: dict[str, TaskID] = {}
+    next_refresh = time.monotonic() + _QUIET_SECONDS
+
+    def show(label: str, done: int, total: int) -> None:
+        nonlocal next_refresh
+        if label not in tasks:
+            tasks[label] = bar.add_task(label)
+        bar.update(tasks[label], completed=done, total=total)
+        if time.monotonic() > next_refresh:
+            if not bar.live.is_started:
+                stack.enter_context(bar)
+            bar.refresh()
+            next_refresh = time.monotonic() + 0.1
+
+    with ExitStack() as stack, limits(budget=budget, jobs=cores() if jobs is None else jobs, progress=show):
+        yield

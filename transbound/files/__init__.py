@@ -1,0 +1,1 @@
+"""Reading what users type and save, and writing their files."""

@@ -1,0 +1,96 @@
+"""Vectors and matrices in CSV, JSON and .npy. Numbers stay text here, so that they can be read exactly."""
+
+import csv
+import io
+import json
+import re
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from transbound.common.errors import InputError
+from transbound.files.disk import read_bytes, read_text
+
+_NUMBER_LIKE = re.compile(r"[-+−(]?[.,]?\d[\d\s.,/e+%)-]*|[-+]?(nan|inf|infinity)|#?n/?a|null|\?", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+def read_array(path: Path) -> Any:
+    if path.suffix.lower() == ".npy":
+        return _read_npy(path)
+    text = read_text(path)
+    if path.suffix.lower() == ".json" or text.lstrip().startswith("["):
+        return parse_json(text, str(path))
+    return _table(text, str(path))
+
+
+def parse_json(text: str, origin: str) -> Any:
+    """JSON, in which a fraction may also stand without quotes."""
+    quoted = re.sub(r"(?<=[\[,:])(\s*)(-?\d+/\d+)(?=\s*[,\]}])", r'\1"\2"', text)
+    try:
+        return json.loads(quoted, parse_float=str, parse_int=Decimal, parse_constant=str)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{origin} is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}"
+        ) from None
+    except RecursionError:
+        raise InputError(f"{origin} is nested too deeply") from None
+
+
+def _read_npy(path: Path) -> Any:
+    import numpy as np
+
+    data = read_bytes(path)
+    try:
+        array = np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
+    except (ValueError, MemoryError):
+        raise InputError(f"{path} is not a .npy file of numbers") from None
+    return array.astype(int) if array.dtype == bool else array
+
+
+def _table(text: str, origin: str) -> list[list[str]]:
+    """The block of numbers, without blank rows, comments, a title, a header or a column of row names."""
+    lines = [line for line in text.splitlines() if line.strip(' \t,;|"') and not line.startswith("# ")]
+    if not lines:
+        raise InputError(f"{origin} is empty")
+    # A comma comes last, because it is a decimal mark wherever another separator is in use.
+    separator = next((mark for mark in ";\t|," if mark in lines[-1].strip()), " ")
+    try:
+        rows = list(
+            csv.reader(map(str.strip, lines) if separator == " " else lines, delimiter=separator, skipinitialspace=True)
+        )
+    except csv.Error as error:
+        raise InputError(f"{origin} is not a table: {error}") from None
+    rows = [[cell.strip() for cell in row] for row in rows]
+    while rows and _is_heading(rows[0], rows[-1]):
+        heading = rows.pop(0)
+        if not heading[0] and len(heading) > 1 and all(heading[1:]):
+            # A header with an empty corner stands over row names or an index.
+            rows = [row[1:] for row in rows]
+            break
+    if not rows:
+        raise InputError(f"{origin} has no row of numbers")
+    while all(row and not _NUMBER_LIKE.fullmatch(row[0]) for row in rows):
+        rows = [row[1:] for row in rows]
+    for row in rows:
+        while row and not row[-1]:
+            row.pop()
+    return [[_with_decimal_point(cell, origin) for cell in row] for row in rows]
+
+
+def _is_heading(row: list[str], last_row: list[str]) -> bool:
+    if _NUMBER_LIKE.fullmatch(row[0]):
+        return False
+    cells, width = [cell for cell in row[1:] if cell], sum(map(bool, last_row[1:]))
+    has_row_names = not _NUMBER_LIKE.fullmatch(last_row[0])
+    if not row[0] and cells == [str(i) for i in range(width)] and last_row[0]:
+        return True
+    if cells and len(cells) == width and all(map(_NUMBER_LIKE.fullmatch, cells)):
+        return False
+    return has_row_names or len(cells) != width or not any(map(_NUMBER_LIKE.fullmatch, cells))
+
+
+def _with_decimal_point(cell: str, origin: str) -> str:
+    if _THOUSANDS.fullmatch(cell):
+        raise InputError(f"in {origin}, {cell} may be {cell.replace(',', '')} or {cell.replace(',', '.')}; write one")
+    return cell.replace(",", ".") if cell.count(",") == 1 and "." not in cell else cell

@@ -1,0 +1,69 @@
+"""What `import transbound as tb` offers."""
+
+from transbound.api import formula, solve, tightness
+from transbound.bounds import learners, montecarlo
+from transbound.bounds.formula import Formula
+from transbound.bounds.symbols import Q, S, beta, c0, c_u, delta, eps, gamma, gamma_g, k, m, mu1, mu2, n, p, p0, u
+from transbound.common.errors import InputError
+from transbound.common.reals import Enclosure
+from transbound.verify.auditing import audit
+from transbound.verify.exact import partitions, solve_exact
+from transbound.verify.quantities import (
+    ball_rademacher,
+    binomial_tail,
+    expected_psi,
+    expected_sup_gap,
+    gap_tail,
+    kernel_rademacher,
+    loss_stability,
+    mean_tail,
+    rademacher,
+    solution_stability,
+    sup_gap_tail,
+    vanilla_rademacher,
+)
+from transbound.verify.verdict import Verdict
+
+__all__ = [
+    "Enclosure",
+    "Formula",
+    "InputError",
+    "Q",
+    "S",
+    "Verdict",
+    "audit",
+    "ball_rademacher",
+    "beta",
+    "binomial_tail",
+    "c0",
+    "c_u",
+    "delta",
+    "eps",
+    "expected_psi",
+    "expected_sup_gap",
+    "formula",
+    "gamma",
+    "gamma_g",
+    "gap_tail",
+    "k",
+    "kernel_rademacher",
+    "learners",
+    "loss_stability",
+    "m",
+    "mean_tail",
+    "montecarlo",
+    "mu1",
+    "mu2",
+    "n",
+    "p",
+    "p0",
+    "partitions",
+    "rademacher",
+    "solution_stability",
+    "solve",
+    "solve_exact",
+    "sup_gap_tail",
+    "tightness",
+    "u",
+    "vanilla_rademacher",
+]

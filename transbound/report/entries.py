@@ -1,0 +1,86 @@
+"""The catalogue in the terminal."""
+
+from rich.text import Text
+
+from transbound.bounds.catalogue import FORMULAS
+from transbound.bounds.formula import Formula
+from transbound.bounds.printing import to_text
+from transbound.bounds.symbols import DEFINITIONS, PARAMETERS
+from transbound.entries import Entry
+from transbound.report.terminal import fields, say, table
+from transbound.report.verdicts import KINDS, sides
+from transbound.verify import instance
+from transbound.verify.claim import Claim
+from transbound.verify.claims import CLAIMS
+from transbound.verify.quantities import QUANTITIES
+from transbound.verify.verdict import Verdict
+
+
+def show_catalogue() -> None:
+    table(("formula (eval, solve)", "what it is"), ((id, each.summary) for id, each in FORMULAS.items()))
+    say()
+    table(("quantity (exact)", "what it is"), ((id, each.summary) for id, each in QUANTITIES.items()))
+    say()
+    table(
+        ("claim (audit, tightness)", "recorded as", "what it says"),
+        ((id, each.recorded, each.summary) for id, each in CLAIMS.items()),
+    )
+    say("\n`transbound show ID` gives an entry in full.")
+
+
+def show_entry(entry: Entry, found: Verdict | None) -> None:
+    if entry.formula:
+        _show_formula(entry.formula)
+    if entry.quantity:
+        _heading("quantity", entry.id, entry.quantity.summary)
+        fields([("inputs", " ".join([*entry.quantity.inputs, *(f"[{name}]" for name in entry.quantity.optional)]))])
+    if entry.claim:
+        if entry.formula:
+            say()
+        _show_claim(entry.claim, found)
+
+
+def _heading(what: str, id: str, summary: str) -> None:
+    say(Text(f"{what} {id}", style="bold"))
+    fields([("summary", summary)])
+
+
+def _show_formula(formula: Formula) -> None:
+    _heading("formula", str(formula.id), formula.summary)
+    named = [f"{name} = {to_text(meaning)}" for name, meaning in DEFINITIONS.items() if formula.written.has(name)]
+    fields(
+        [
+            ("source", str(formula.source)),
+            ("value", str(formula)),
+            *(("" if i else "where", text) for i, text in enumerate(named)),
+            ("LaTeX", formula.latex()),
+            *((s.name, f"{PARAMETERS[s.name].meaning}; {domain}") for s, domain in formula.domains.items()),
+        ],
+        unwrapped=("value", "LaTeX"),
+    )
+
+
+def _show_claim(claim: Claim, found: Verdict | None) -> None:
+    _heading("claim", claim.id, claim.summary)
+    relations = dict.fromkeys(str(check.statement) for check in claim.checks)
+    quantities = {q.id: q.summary for check in claim.checks for q in check.statement.quantities if q.summary}
+    seen = None if found is None else found.violation
+    fields(
+        [
+            ("source", str(claim.source)),
+            *(("" if i else "judged as", text) for i, text in enumerate(relations)),
+            *(("" if i else "where", f"{id}: {text}") for i, (id, text) in enumerate(quantities.items())),
+            (
+                "verdict",
+                found.verdict
+                if found is not None
+                else f"recorded as {claim.recorded}; `transbound audit {claim.id}` computes it",
+            ),
+            ("kind", KINDS[claim.kind] if claim.kind else None),
+            ("witness", instance.to_text(seen.instance, 2000) if seen else None),
+            ("there", sides(seen) if seen else None),
+            ("note", claim.note),
+            ("repair", f"{claim.repair}: {CLAIMS[claim.repair].summary}" if claim.repair else None),
+        ],
+        unwrapped=("witness",),
+    )

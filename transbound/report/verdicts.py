@@ -1,0 +1,83 @@
+"""Verdicts in the terminal."""
+
+from collections import Counter
+
+from rich.text import Text
+
+from transbound.report.terminal import coloured, fields, number, ratio, say, table
+from transbound.verify.auditing import Audit
+from transbound.verify.claims import CLAIMS
+from transbound.verify.instance import to_text
+from transbound.verify.verdict import Sighting, Verdict
+
+KINDS = {
+    "error": "an error: the statement is false as it was meant",
+    "misprint": "a misprint: the statement that was evidently meant holds",
+    "edge case": "an edge case: it fails only at the smallest sizes",
+    "reading": "a reading of ours: the source does not make this claim",
+}
+
+
+def sides(seen: Sighting) -> str:
+    truth, bound = number(seen.truth), number(seen.bound)
+    if truth == bound and seen.truth != seen.bound:
+        truth, bound = str(seen.truth), str(seen.bound)
+    return f"truth {truth}, bound {bound}"
+
+
+def show_audit(audit: Audit) -> None:
+    table(
+        ("claim", "verdict", "informative", "closest", "scope"),
+        (
+            (v.id, coloured(v.verdict), f"{v.informative:,} of {v.instances:,}", ratio(v.tightness), v.scope)
+            for v in audit
+        ),
+        numeric=("informative", "closest"),
+    )
+    for found in audit:
+        if found.verdict in ("refuted", "undecided"):
+            say()
+            show_failure(found)
+    counts = Counter(found.verdict for found in audit)
+    say()
+    fields(
+        [
+            (
+                "checked",
+                "no violation in the scope, where there could have been one; not a proof"
+                if counts["checked"]
+                else None,
+            ),
+            (
+                "vacuous",
+                "no violation, but the bound is too loose in this scope to have failed" if counts["vacuous"] else None,
+            ),
+            ("closest", "the largest ratio of the side that should be smaller to the other; 1 is a tie"),
+        ],
+        indent=0,
+    )
+    say()
+    summary = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
+    say(f"{summary}." if audit.surprises else f"{summary}: each as the catalogue records it.")
+    for found in audit.surprises:
+        cause = "" if found.complete else "; the budget ended before its scope did"
+        say(f"{found.id} is {found.verdict}, but is recorded as {CLAIMS[found.id].recorded}{cause}.")
+
+
+def show_failure(found: Verdict) -> None:
+    say(
+        Text.assemble(
+            (found.id, "bold"), " is ", coloured(found.verdict), f" ({KINDS[found.kind]})" if found.kind else ""
+        )
+    )
+    seen = found.violation
+    fields(
+        [
+            ("claim", seen.relation if seen else None),
+            ("witness", to_text(seen.instance, 300) if seen else None),
+            ("there", sides(seen) if seen and seen.truth else None),
+            ("reason", found.reason),
+            ("repair", CLAIMS[found.id].repair if found.kind else None),
+        ],
+        unwrapped=("witness",),
+    )

@@ -1,0 +1,68 @@
+"""The audit: the sources' claims, judged side by side and compared with the record."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from transbound.common.work import limits, map_chunks, seconds_left, workers
+from transbound.verify.claims import CLAIMS, find_claim
+from transbound.verify.judge import Tally, run_scope, run_sizes, verdict_from
+from transbound.verify.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Audit:
+    claims: tuple[Verdict, ...]
+
+    @property
+    def surprises(self) -> tuple[Verdict, ...]:
+        """The verdicts that differ from what the catalogue records."""
+        return tuple(found for found in self.claims if found.verdict != CLAIMS[found.id].recorded)
+
+    def __iter__(self) -> Iterator[Verdict]:
+        return iter(self.claims)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"claims": [found.to_json() | {"recorded": CLAIMS[found.id].recorded} for found in self.claims]}
+
+
+def audit(*ids: str | Iterable[str], seed: int = 0, budget: float | None = None, jobs: int | None = None) -> Audit:
+    """Judge the named claims, or all of them.
+
+    Without a `budget` the scope is fixed, so one seed gives one answer. With one, the audit stops when it is spent,
+    and gives any time left over to larger sizes.
+    """
+    named = [name for item in ids for name in ([item] if isinstance(item, str) else item)]
+    chosen = list(dict.fromkeys(find_claim(name).id for name in named)) or list(CLAIMS)
+    with limits(budget=budget, jobs=jobs):
+        tallies = dict(map_chunks(_own_scope, ((id, seed) for id in chosen), total=len(chosen), label="Judging claims"))
+        if budget is not None:
+            tallies.update(_widened(tallies, seed))
+    return Audit(tuple(verdict_from(CLAIMS[id], tallies[id]) for id in chosen))
+
+
+def _own_scope(task: tuple[str, int]) -> tuple[str, list[Tally]]:
+    id, seed = task
+    return id, run_scope(CLAIMS[id], seed)
+
+
+def _widened(tallies: dict[str, list[Tally]], seed: int) -> Iterator[tuple[str, list[Tally]]]:
+    waiting = [
+        id
+        for id in CLAIMS
+        if id in tallies
+        and not any(tally.violation or tally.stopped_by for tally in tallies[id])
+        and any(check.family.wider for check in CLAIMS[id].checks)
+    ]
+    turns = -(-len(waiting) // workers())
+    tasks = [(id, tallies[id], seed, seconds_left() / turns) for id in waiting]
+    return map_chunks(_wider_scope, tasks, total=len(tasks), label="Widening the scope")
+
+
+def _wider_scope(task: tuple[str, list[Tally], int, float]) -> tuple[str, list[Tally]]:
+    id, tallies, seed, seconds = task
+    pairs = [pair for pair in zip(CLAIMS[id].checks, tallies, strict=True) if pair[0].family.wider]
+    for check, tally in pairs if seconds > 0 else ():
+        with limits(budget=seconds / len(pairs)):
+            run_sizes(check, tally, check.family.wider, seed)
+    return id, tallies

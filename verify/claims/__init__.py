@@ -1,0 +1,18 @@
+"""The sources' statements, by id. A claim defined in one of these modules is known to every command."""
+
+from transbound.common.errors import unknown_name
+from transbound.verify.claim import Claim
+from transbound.verify.claims import complexity, concentration, montecarlo, stability, ulr, uniform
+
+CLAIMS: dict[str, Claim] = {
+    entry.id: entry
+    for module in (complexity, concentration, uniform, ulr, montecarlo, stability)
+    for entry in vars(module).values()
+    if isinstance(entry, Claim)
+}
+
+
+def find_claim(id: str) -> Claim:
+    if id not in CLAIMS:
+        raise unknown_name("claim", id, CLAIMS, "`transbound list` shows them all")
+    return CLAIMS[id]

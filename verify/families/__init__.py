@@ -1,0 +1,1 @@
+"""Families of instances: listed in order of size, drawn and shrunk."""

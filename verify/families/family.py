@@ -1,0 +1,113 @@
+"""Where to look: instances in order of size, the extremal ones first, and a Hypothesis strategy that draws more."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import islice, product
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from transbound.common.values import Matrix, Vector, fraction_text, rational
+from transbound.verify.instance import Instance
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+Members = Callable[[int, int, Random], Iterable[Instance]]
+"""The instances with a given m and u. Any randomness comes from the generator that is passed in."""
+
+
+def every_split(n: int) -> Iterable[int]:
+    return range(1, n)
+
+
+def some_splits(n: int) -> Iterable[int]:
+    """Every training size of a small sample; the lopsided and the even ones of a larger."""
+    return range(1, n) if n <= 5 else sorted({1, n // 3, n // 2, n - 1})
+
+
+@dataclass(frozen=True)
+class Family:
+    description: str
+    members: Members
+    sizes: Sequence[int]
+    wider: Sequence[int] = ()
+    """The further sizes that a budget buys."""
+    splits: Callable[[int], Iterable[int]] = every_split
+    """The values of m at each size."""
+    size_name: str = "n"
+    drawn: "Callable[[Sequence[int]], SearchStrategy[Instance]] | None" = None
+    """A strategy that shrinks better than the default, given the sizes."""
+
+    def of_split(self, m: int, u: int, seed: int = 0) -> Iterable[Instance]:
+        return self.members(m, u, Random(f"{seed}/{m}/{u}"))
+
+    def of_size(self, n: int, seed: int = 0) -> Iterator[Instance]:
+        for m in self.splits(n):
+            yield from self.of_split(m, n - m, seed)
+
+    def __iter__(self) -> Iterator[Instance]:
+        for n in self.sizes:
+            yield from self.of_size(n)
+
+    def first(self) -> Instance:
+        return next(iter(self), {})
+
+    def strategy(self) -> "SearchStrategy[Instance]":
+        from hypothesis import strategies as st
+
+        if self.drawn:
+            return self.drawn(self.sizes)
+        splits = st.sampled_from([(m, n - m) for n in self.sizes for m in self.splits(n)])
+
+        def members(split: tuple[int, int], seed: int) -> list[Instance]:
+            return list(islice(self.of_split(*split, seed), 100))
+
+        return st.builds(members, splits, st.integers(0)).filter(bool).flatmap(st.sampled_from)
+
+    def up_to(self, n: int) -> "Family":
+        """With the sizes above n left for a budget to buy."""
+        kept = [size for size in self.sizes if size <= n]
+        return replace(self, sizes=kept, wider=[*self.sizes[len(kept) :], *self.wider])
+
+    def varied(self, description: str, vary: Callable[[Instance, Random], Iterable[Instance]]) -> "Family":
+        """Each instance, completed with each of the sets of further values that `vary` gives for it."""
+
+        def members(m: int, u: int, random: Random) -> Iterator[Instance]:
+            for instance in self.members(m, u, random):
+                yield from ({**instance, **further} for further in vary(instance, random))
+
+        def drawn(sizes: Sequence[int]) -> "SearchStrategy[Instance]":
+            from hypothesis import strategies as st
+
+            def choices(instance: Instance, seed: int) -> list[Instance]:
+                return [{**instance, **further} for further in vary(instance, Random(seed))]
+
+            options = st.builds(choices, replace(self, sizes=sizes).strategy(), st.integers(0))
+            return options.filter(bool).flatmap(st.sampled_from)
+
+        return replace(self, description=f"{self.description}, {description}", members=members, drawn=drawn)
+
+    def filtered(self, description: str, keep: Callable[[Instance], bool]) -> "Family":
+        def members(m: int, u: int, random: Random) -> Iterator[Instance]:
+            return filter(keep, self.members(m, u, random))
+
+        return replace(self, description=description, members=members, drawn=None)
+
+    def crossed(self, **grids: Sequence[Any]) -> "Family":
+        """Each instance at each combination of the further values. An `int` is a count, and text is a fraction."""
+        values = {
+            name: [value if type(value) is int else rational(name, value) for value in grid]
+            for name, grid in grids.items()
+        }
+        combinations = [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
+        described = [f"{name} = {' or '.join(map(fraction_text, grid))}" for name, grid in values.items()]
+        return self.varied(", ".join(described), lambda *_: combinations)
+
+
+def as_vector(entries: Iterable[Any]) -> Vector:
+    return tuple(map(Fraction, entries))
+
+
+def as_matrix(rows: Iterable[Iterable[Any]]) -> Matrix:
+    return tuple(map(as_vector, rows))

@@ -1,0 +1,57 @@
+"""Matrices U of a decomposition h = U alpha, and kernel matrices."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from random import Random
+from typing import TYPE_CHECKING
+
+from transbound.bounds.learners import Consistency
+from transbound.common.values import Matrix
+from transbound.verify.families.family import Family, as_matrix, some_splits
+from transbound.verify.families.networks import cycle
+from transbound.verify.instance import Instance
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+
+def gram(rows: Matrix) -> Matrix:
+    return as_matrix([sum(a * b for a, b in zip(left, right, strict=True)) for right in rows] for left in rows)
+
+
+def _factors(n: int, random: Random) -> Iterator[Matrix]:
+    yield as_matrix([int(i == j) for j in range(n)] for i in range(n))
+    yield as_matrix([1] for _ in range(n))
+    yield as_matrix([int(i == 0)] for i in range(n))
+    yield as_matrix([int(j <= i) for j in range(n)] for i in range(n))
+    for columns in (1, 2, n, n + 1):
+        yield as_matrix([Fraction(random.randint(-6, 6), 2) for _ in range(columns)] for _ in range(n))
+
+
+def _consistency_kernel(n: int) -> Matrix:
+    """Rational, because a cycle is regular."""
+    return as_matrix(Consistency(beta=Fraction(1, 2)).decompose_exact(cycle(n), [1] * n, [0]).U)
+
+
+def _matrices(m: int, u: int, random: Random) -> Iterator[Instance]:
+    return ({"U": U, "m": m} for U in (*_factors(m + u, random), _consistency_kernel(m + u)))
+
+
+def _kernels(m: int, u: int, random: Random) -> Iterator[Instance]:
+    return ({"U": U, "m": m} for U in (*map(gram, _factors(m + u, random)), _consistency_kernel(m + u)))
+
+
+def _drawn_matrix(sizes: Sequence[int]) -> "SearchStrategy[Instance]":
+    from transbound.verify.families.strategies import factor
+
+    return factor(max(sizes))
+
+
+def _drawn_kernel(sizes: Sequence[int]) -> "SearchStrategy[Instance]":
+    return _drawn_matrix(sizes).map(lambda found: {**found, "U": gram(found["U"])})
+
+
+MATRICES = Family(
+    "structured and drawn matrices", _matrices, range(2, 8), range(8, 17), some_splits, drawn=_drawn_matrix
+)
+KERNELS = Family("structured and drawn kernels", _kernels, range(2, 8), range(8, 17), some_splits, drawn=_drawn_kernel)

@@ -1,0 +1,62 @@
+"""Weighted graphs with a label on each node."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from transbound.common.values import Matrix, Vector
+from transbound.verify.families.family import Family, as_matrix, as_vector, some_splits
+from transbound.verify.instance import Instance
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+WEIGHTS = as_vector(("0", "1", "1/100", "1/2", "10"))
+
+
+def graph(n: int, weight: Callable[[int, int], Any]) -> Matrix:
+    """The symmetric matrix with `weight(i, j)` for i < j, and no loops."""
+    edges = {pair: weight(*pair) for pair in combinations(range(n), 2)}
+    return as_matrix([edges.get((min(i, j), max(i, j)), 0) for j in range(n)] for i in range(n))
+
+
+def cycle(n: int) -> Matrix:
+    return graph(n, lambda i, j: int(j - i in (1, n - 1)))
+
+
+def _shapes(n: int, random: Random) -> Iterator[Matrix]:
+    yield graph(n, lambda i, j: int(j == i + 1))
+    yield graph(n, lambda i, j: 0)
+    yield graph(n, lambda i, j: 1)
+    yield graph(n, lambda i, j: int(i == 0))
+    yield graph(n, lambda i, j: 1 if (2 * i < n) == (2 * j < n) else Fraction(1, 100))
+    yield graph(n, lambda i, j: random.choice(WEIGHTS))
+
+
+def _labellings(n: int, random: Random) -> Iterator[Vector]:
+    yield as_vector(1 if 2 * i < n else -1 for i in range(n))
+    yield as_vector([1] * n)
+    yield as_vector(random.choice((-1, 1)) for _ in range(n))
+    yield as_vector(Fraction(random.randint(-4, 4), 4) for _ in range(n))
+
+
+def _graphs(m: int, u: int, random: Random) -> Iterator[Instance]:
+    for W in dict.fromkeys(_shapes(m + u, random)):
+        yield from ({"W": W, "y": y, "m": m} for y in dict.fromkeys(_labellings(m + u, random)))
+
+
+def _drawn_graph(sizes: Sequence[int]) -> "SearchStrategy[Instance]":
+    from transbound.verify.families.strategies import labelled_graph
+
+    return labelled_graph(max(sizes), WEIGHTS, as_vector(("1", "-1", "0", "1/2")))
+
+
+GRAPHS = Family(
+    "paths, stars, cliques and drawn graphs", _graphs, range(2, 6), range(6, 15), some_splits, drawn=_drawn_graph
+)
+
+SIGNED_GRAPHS = GRAPHS.filtered(
+    f"{GRAPHS.description} with labels +-1", lambda instance: all(abs(label) == 1 for label in instance["y"])
+)

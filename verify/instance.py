@@ -1,0 +1,67 @@
+"""An instance: the inputs, by name, at which a claim is tested. Counts are `int`; other numbers are `Fraction`."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from transbound.bounds.domain import REAL, SIZE
+from transbound.bounds.symbols import PARAMETERS
+from transbound.common.values import fraction_text, integer, matrix, vector
+
+Instance = Mapping[str, Any]
+
+
+def read_input(name: str, value: Any) -> Any:
+    """A user's value for a named input, exactly, and checked against the domain that goes with the name."""
+    if name in ("V", "U", "W", "F"):
+        return matrix(name, value)
+    if name in ("y", "f"):
+        return vector(name, value)
+    if name == "sizes":
+        return tuple(integer("each of sizes", size, least=1) for size in vector(name, value))
+    domain = PARAMETERS[name].domain if name in PARAMETERS else SIZE if name == "n" else REAL
+    number = domain.read(name, value)
+    return number.numerator if domain.integer else number
+
+
+def count_points(instance: Instance) -> int | None:
+    """n, where the instance shows it."""
+    if "u" in instance and "m" in instance:
+        return int(instance["m"] + instance["u"])
+    if instance.get("sizes") is not None:
+        return int(sum(instance["sizes"]))
+    if "V" in instance:
+        return len(instance["V"][0])
+    return next((len(instance[name]) for name in ("W", "U", "y") if instance.get(name) is not None), None)
+
+
+def with_test_size(instance: Instance) -> Instance:
+    """The instance with u, which a class or a graph gives only through its size."""
+    points = None if "u" in instance or "m" not in instance else count_points(instance)
+    return instance if points is None else {**instance, "u": points - instance["m"]}
+
+
+def to_json(value: Any) -> Any:
+    """An instance, or one of its values, with each number that is not a count as a string."""
+    if isinstance(value, Mapping):
+        return {name: to_json(item) for name, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [to_json(item) for item in value]
+    if isinstance(value, Fraction):
+        return fraction_text(value)
+    return value if value is None or isinstance(value, int | str) else repr(value)
+
+
+def to_text(instance: Instance, width: int | None = None) -> str:
+    """As `name=value` pairs, each cut to `width` if that is given."""
+    pairs = []
+    for name, value in instance.items():
+        text = _value_text(value)
+        pairs.append(f"{name}={text if width is None or len(text) <= width else text[: width - 3] + '...'}")
+    return " ".join(pairs)
+
+
+def _value_text(value: Any) -> str:
+    if isinstance(value, tuple | list):
+        return f"[{','.join(map(_value_text, value))}]"
+    return str(to_json(value))

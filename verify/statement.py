@@ -1,0 +1,172 @@
+"""One relation between quantities and formulas, and its rigorous outcome at an instance."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import sympy
+from sympy import Expr, Symbol
+
+from transbound.bounds.backends import rigorous
+from transbound.bounds.backends.tree import Undefined
+from transbound.bounds.expressions import as_expression, expand_names
+from transbound.bounds.printing import to_latex, to_text
+from transbound.common.errors import InputError, brief
+from transbound.common.reals import Real
+from transbound.verify.instance import Instance, with_test_size
+from transbound.verify.quantity import Quantity, QuantitySymbol, quantities_in
+
+_SIGNS_ALLOWED = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}}
+_LATEX = {"<": "<", "<=": r"\leq", "=": "=", "!=": r"\neq", ">": ">", ">=": r"\geq"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    instance: Instance
+    holds: bool | None
+    """None where it could not be established; `reason` says why."""
+    informative: bool = False
+    truth: Real | None = None
+    bound: Real | None = None
+    closeness: float | None = None
+    """log10 of the smaller side over the larger: 0 is a tie. It ranks and reports, and decides nothing."""
+    reason: str | None = None
+
+
+class Statement:
+    """`small <= large`, or with `<`, `=` or `!=`.
+
+    The subject is the quantity that is being bounded. An instance is informative if some value in the subject's
+    trivial range would have broken the relation. Where chance enters through another quantity, as in a Monte-Carlo
+    limit, `could_move` names the one whose range counts.
+    """
+
+    def __init__(self, relation: Any, *, could_move: Quantity | None = None, guards: Sequence[Expr] = ()) -> None:
+        if not getattr(relation, "is_Relational", False):
+            raise InputError(f"a claim must be a relation such as mean_tail <= exp(-2 m eps^2), not {brief(relation)}")
+        self.written = relation.func(relation.lhs, relation.rhs, evaluate=False)
+        flipped = relation.rel_op in (">", ">=")
+        self.operator = {">": "<", ">=": "<=", "==": "="}.get(relation.rel_op, relation.rel_op)
+        self.small, self.large = (expand_names(side) for side in relation.args[:: -1 if flipped else 1])
+        self.guards = tuple(map(expand_names, guards))
+        """Subexpressions that SymPy has cancelled, and that must still be defined."""
+        both = sympy.Tuple(self.small, self.large, *self.guards)
+        self.quantities = quantities_in(both)
+        self.symbols: list[Symbol] = sorted(both.free_symbols - both.atoms(QuantitySymbol), key=str)
+        self.subject = self._likely_subject()
+        self._moving = could_move or self.subject
+        self.bounds_from_above = self.subject is None or self.small.has(self.subject.symbol)
+        self._extremes = self._ends_of_range()
+        self._latest: dict[Quantity, tuple[dict[str, Any], Real]] = {}
+
+    @property
+    def inputs(self) -> list[str]:
+        """The names that an instance must give."""
+        names = [name for quantity in self.quantities for name in quantity.inputs]
+        return list(dict.fromkeys([*names, *(symbol.name for symbol in self.symbols)]))
+
+    @property
+    def is_inequality(self) -> bool:
+        return self.operator in ("<", "<=")
+
+    def at(self, instance: Instance) -> Outcome:
+        full = with_test_size(instance)
+        try:
+            point = self._point(self.symbols, self.quantities, full)
+            for guard in self.guards:
+                rigorous.evaluate(guard, point)
+            small, large = rigorous.evaluate(self.small, point), rigorous.evaluate(self.large, point)
+        except Undefined as error:
+            return Outcome(instance, None, reason=f"the bound is undefined ({error})")
+        except rigorous.Unresolved as error:
+            return Outcome(instance, None, reason=str(error))
+        holds = self._relates(small, large)
+        truth, bound = (small, large) if self.bounds_from_above else (large, small)
+        return Outcome(
+            instance,
+            holds,
+            informative=holds is False or self._could_fail(point, full, small, large),
+            truth=truth,
+            bound=bound,
+            closeness=_closeness(small, large, holds) if self.is_inequality else None,
+            reason=None if holds is not None else "the two sides are too close to be told apart or shown equal",
+        )
+
+    def __str__(self) -> str:
+        operator = self.written.rel_op.replace("==", "=")
+        return f"{to_text(self.written.lhs)} {operator} {to_text(self.written.rhs)}"
+
+    def latex(self) -> str:
+        operator = _LATEX[self.written.rel_op.replace("==", "=")]
+        return f"{to_latex(self.written.lhs)} {operator} {to_latex(self.written.rhs)}"
+
+    def _likely_subject(self) -> Quantity | None:
+        alone = [side.quantity for side in (self.small, self.large) if isinstance(side, QuantitySymbol)]
+        candidates: list[Quantity] = [*alone, *quantities_in(self.small), *self.quantities]
+        return next((quantity for quantity in candidates if quantity.range != (None, None)), None) or next(
+            iter(candidates), None
+        )
+
+    def _ends_of_range(self) -> list[tuple[Expr, list[Symbol], list[Quantity]]] | None:
+        """The ends of the range that could break the relation, or None if one of them is unlimited."""
+        if self._moving is None:
+            return None
+        low, high = self._moving.range
+        symbol, ends = self._moving.symbol, [high, low]
+        if self.is_inequality and self.small.has(symbol) != self.large.has(symbol):
+            ends = [high] if self.small == symbol else [low] if self.large == symbol else ends
+        if None in ends or self.operator == "!=":
+            return None
+        expanded = [expand_names(as_expression(end)) for end in ends]
+        return [(end, list(end.free_symbols - end.atoms(QuantitySymbol)), quantities_in(end)) for end in expanded]
+
+    def _point(
+        self, symbols: Sequence[Symbol], quantities: Sequence[Quantity], instance: Instance
+    ) -> dict[Symbol, Real]:
+        point = {symbol: instance[symbol.name] for symbol in symbols}
+        for quantity in quantities:
+            # Successive instances often differ only in eps or delta, which most quantities do not take.
+            arguments = quantity.arguments(instance)
+            if quantity not in self._latest or self._latest[quantity][0] != arguments:
+                self._latest[quantity] = arguments, quantity.at(arguments)
+            point[quantity.symbol] = self._latest[quantity][1]
+        return point
+
+    def _relates(self, small: Real, large: Real) -> bool | None:
+        sign = rigorous.compare(small, large)
+        return None if sign is None else sign in _SIGNS_ALLOWED[self.operator]
+
+    def _could_fail(self, point: dict[Symbol, Real], instance: Instance, small: Real, large: Real) -> bool:
+        if self._moving is None or self._extremes is None:
+            return True
+        symbol = self._moving.symbol
+        for end, symbols, quantities in self._extremes:
+            try:
+                moved = {**point, symbol: rigorous.evaluate(end, self._point(symbols, quantities, instance))}
+                sides = [
+                    rigorous.evaluate(side, moved) if symbol in side.free_symbols else value
+                    for side, value in ((self.small, small), (self.large, large))
+                ]
+            except (Undefined, rigorous.Unresolved):
+                return True
+            if self._relates(*sides) is False:
+                return True
+        return False
+
+
+def log10(value: Real) -> float | None:
+    """None unless the value is positive. Far tails lie outside the range of floats; their logarithms do not."""
+    if isinstance(value, Fraction):
+        return math.log10(value.numerator) - math.log10(value.denominator) if value > 0 else None
+    ball = value.ball(64)
+    logarithm = float(ball.log()) / math.log(10) if ball > 0 else math.nan
+    return logarithm if math.isfinite(logarithm) else None
+
+
+def _closeness(small: Real, large: Real, holds: bool | None) -> float | None:
+    above, below = log10(small), log10(large)
+    if above is None or below is None:
+        return None
+    return max(above - below, 0.0) if holds is False else min(above - below, 0.0)
