@@ -31,3 +31,7 @@ VALKO = Publication(
     "M. Valko. Graphs in Machine Learning: Transductive Generalization Bounds. "
     "Lecture slides, Inria and ENS Paris-Saclay.",
 )
+DERIVED_HERE = Publication(
+    "transbound",
+    "Derived in docs/sharper.md. Not peer reviewed, and not claimed to be new.",
+)
