@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy
 from sympy import Expr, Symbol
+from sympy.printing.precedence import precedence
 
 from transbound.bounds.symbols import DEFINITIONS, symbol_named
 from transbound.common.errors import InputError, LimitError, brief
@@ -17,8 +18,11 @@ MAX_EXACT_BITS = 1 << 18
 MAX_RADICAND_BITS = 1 << 11
 MAX_PARTS = 20_000
 
-_COMPARING = (sympy.Min, sympy.Max, sympy.Abs, sympy.floor, sympy.ceiling)
-_NOT_REAL = (sympy.I, sympy.zoo, sympy.nan, sympy.oo, -sympy.oo, sympy.re, sympy.im, sympy.arg, sympy.sign)
+_SEALED_HEIGHT = 16
+_SEALED_DEGREE = 256
+
+COMPARING = (sympy.Min, sympy.Max, sympy.Abs, sympy.floor, sympy.ceiling)
+_NOT_REAL = {sympy.I, sympy.zoo, sympy.nan, sympy.oo, -sympy.oo, sympy.re, sympy.im, sympy.arg, sympy.sign}
 
 
 def rebuild(function: Any, arguments: Sequence[Expr]) -> Expr:
@@ -46,7 +50,9 @@ def _bits_needed(function: Any, arguments: Sequence[Expr]) -> Any:
         return abs(arguments[0]) * _bits(arguments[0])
     if function is sympy.binomial and all(argument.is_Rational for argument in arguments):
         top, chosen = arguments
-        return (min(abs(chosen), abs(top - chosen)) if top.is_Integer and chosen.is_Integer else abs(top)) * _bits(top)
+        if top.is_Integer and chosen.is_Integer and top >= 0:
+            return min(abs(chosen), abs(top - chosen)) * _bits(top)
+        return max(abs(top), abs(chosen)) * (_bits(top) + 1)
     if function in (sympy.Mul, sympy.Add):
         return sum(_bits(argument.as_coeff_Mul()[0]) for argument in arguments)
     return 0
@@ -64,6 +70,59 @@ def _power_bits(base: Expr, exponent: Expr) -> Any:
 
 def _bits(number: Expr) -> int:
     return int(max(abs(number.p), number.q) - 1).bit_length() if number.is_Rational else 0
+
+
+class Sealed(sympy.Max):  # type: ignore[misc]
+    """A deeply nested part that SymPy's algebra does not enter, since that takes time exponential in the depth.
+
+    It is the maximum of one argument, so whatever knows Max knows it.
+    """
+
+    is_number = False
+
+    def __new__(cls, inside: Expr, evaluate: bool = False) -> Expr:
+        if isinstance(inside, Sealed) or _height(inside) < _SEALED_HEIGHT:
+            return inside
+        sealed = Expr.__new__(cls, inside)
+        sealed._argset = frozenset([inside])
+        return sealed
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return set(_symbols(self.args[0]))
+
+    @property
+    def precedence(self) -> int:
+        return int(precedence(self.args[0]))
+
+    def sort_key(self, order: str | None = None) -> tuple[Any, ...]:
+        return self.class_key(), (0, ()), sympy.Integer(_parts(self)).sort_key(), sympy.S.One
+
+    def _eval_subs(self, old: Expr, new: Expr) -> Expr:
+        return substitute(self, {old: new}) if old.is_Symbol else self
+
+    def _sympystr(self, printer: Any) -> str:
+        return str(printer._print(self.args[0]))
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        return rf"\left({printer._print(self.args[0])}\right)" + (f"^{{{exp}}}" if exp else "")
+
+
+# Max would pass each question about signs on to its argument.
+Sealed._prop_handler = {"commutative": lambda _: True}
+
+
+@lru_cache(maxsize=1 << 14)
+def _symbols(expr: Expr) -> frozenset[Symbol]:
+    return frozenset(expr.free_symbols)
+
+
+@lru_cache(maxsize=1 << 14)
+def _height(expr: Expr) -> int:
+    if expr.is_Pow and expr.exp.is_Rational and abs(expr.exp) > _SEALED_DEGREE:
+        # To find a polynomial's sign SymPy lists all its coefficients, so a high degree is as bad as depth.
+        return _SEALED_HEIGHT
+    return 1 + max(map(_height, expr.args), default=0)
 
 
 def _check_roots(function: Any, arguments: Sequence[Expr]) -> None:
@@ -89,27 +148,33 @@ def _faithful(function: Any, arguments: Sequence[Expr]) -> Expr:
     """`function(*arguments)`, left as it stands where SymPy would decide by floats or leave the real numbers."""
     if function is sympy.Pow and arguments[0] is sympy.E:
         function, arguments = sympy.exp, arguments[1:]
-    if function in _COMPARING:
+    if function in COMPARING:
         evaluates = all(map(_is_simple, arguments))
     else:
         evaluates = function is not sympy.binomial or (arguments[0].is_Rational and arguments[1].is_Integer)
     if evaluates:
         _check_roots(function, arguments)
         result = rebuild(function, arguments)
-        if not result.has(*_NOT_REAL) or any(argument.has(*_NOT_REAL) for argument in arguments):
+        if not _leaves_reals(result) or any(map(_leaves_reals, arguments)):
             return result
     if function in (sympy.Min, sympy.Max):
-        # SymPy refuses to hold these of what is never real. The whole is then as undefined as that argument.
-        for argument in arguments:
-            if argument.is_extended_real is False or (argument.is_number and not argument.is_comparable):
-                return argument if argument.is_extended_real is False else _unchecked(function, arguments)
+        return _extreme(function, arguments)
     return function(*arguments, evaluate=False)
 
 
-def _unchecked(function: Any, arguments: Sequence[Expr]) -> Expr:
-    extreme = Expr.__new__(function, *sympy.ordered(set(arguments)))
-    extreme._argset = frozenset(arguments)
+def _extreme(function: Any, arguments: Sequence[Expr]) -> Expr:
+    """Min or Max as it stands. Even with evaluate=False, SymPy would refuse an argument that is never real."""
+    distinct = frozenset(arguments)
+    if len(distinct) == 1:
+        return arguments[0]
+    extreme = Expr.__new__(function, *sympy.ordered(distinct))
+    extreme._argset = distinct
     return extreme
+
+
+@lru_cache(maxsize=1 << 14)
+def _leaves_reals(expr: Expr) -> bool:
+    return expr in _NOT_REAL or expr.func in _NOT_REAL or any(map(_leaves_reals, expr.args))
 
 
 def _is_simple(expr: Expr) -> bool:
@@ -191,9 +256,11 @@ class Builder:
     def apply(self, function: Any, *arguments: Expr) -> Expr:
         if sum(map(_parts, arguments)) > MAX_PARTS:
             raise LimitError(f"the expression has more than {MAX_PARTS:,} parts once its names are written out")
+        if function is not sympy.Add:
+            # The factors of a product stay in sight, for 0 ln 0.
+            arguments = tuple(a if function is sympy.Mul and not a.is_Add else Sealed(a) for a in arguments)
         result = _faithful(function, arguments)
-        if issubclass(function, Expr) and function not in (sympy.Sum, sympy.Piecewise):
-            self._guards |= _needs_of(function, arguments) - _needs(result)
+        self._guards |= _needs_of(function, arguments) - _needs(result)
         return result
 
     def substitute(self, expr: Expr, values: Mapping[Symbol, Expr]) -> Expr:
@@ -204,7 +271,8 @@ class Builder:
         if isinstance(expr, sympy.Sum | sympy.Piecewise):
             # A branch or a term need not be defined outside its own range, so it leaves no guard.
             return substitute(expr, values)
-        return self.apply(expr.func, *(self.substitute(argument, values) for argument in expr.args))
+        arguments = [self.substitute(argument, values) for argument in expr.args]
+        return Sealed(*arguments) if isinstance(expr, Sealed) else self.apply(expr.func, *arguments)
 
     def require(self, guards: Iterable[Expr], values: Mapping[Symbol, Expr]) -> None:
         """Take over another expression's guards, with `values` put into them."""

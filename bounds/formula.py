@@ -114,9 +114,13 @@ class Formula(Operand):
 
     def build(self, builder: Builder, values: Mapping[Symbol, Expr]) -> Expr:
         """The written expression with `values` put in, as part of a larger one whose guards `builder` collects."""
-        outdated = {name: meaning for name, meaning in DEFINITIONS.items() if meaning.free_symbols & values.keys()}
+        outdated = {
+            name: builder.substitute(meaning, values)
+            for name, meaning in DEFINITIONS.items()
+            if meaning.free_symbols & values.keys() and self.written.has(name)
+        }
         builder.require(self._given_guards, values)
-        return builder.substitute(builder.substitute(self.written, outdated), values)
+        return builder.substitute(self.written, {**outdated, **values})
 
     def latex(self) -> str:
         return to_latex(self.written)

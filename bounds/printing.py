@@ -4,6 +4,7 @@ import re
 
 import sympy
 from sympy import Expr, Symbol
+from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
 from transbound.bounds.symbols import PARAMETERS
@@ -16,7 +17,22 @@ def to_text(expr: Expr) -> str:
 
 def to_latex(expr: Expr) -> str:
     names = {symbol: _latex_name(symbol) for symbol in expr.atoms(Symbol)}
-    return str(sympy.latex(_gather_roots(expr), symbol_names=names, ln_notation=True))
+    return str(_LatexPrinter({"symbol_names": names, "ln_notation": True}).doprint(_gather_roots(expr)))
+
+
+class _LatexPrinter(LatexPrinter):  # type: ignore[misc]
+    def _print_Mul(self, product: Expr) -> str:
+        factors = [self._with_exponent_set(factor) for factor in sympy.Mul.make_args(product)]
+        return str(super()._print_Mul(sympy.Mul._from_args(factors)))
+
+    def _with_exponent_set(self, factor: Expr) -> Expr:
+        """SymPy would call `simplify` on a negative exponent, which can take minutes, to place its factor."""
+        base, exponent = factor.as_base_exp()
+        if exponent.is_Rational:
+            return factor
+        typeset = sympy.Dummy()
+        self._settings["symbol_names"][typeset] = self._print(exponent)
+        return sympy.exp(typeset) if base is sympy.E else sympy.Pow(base, typeset, evaluate=False)
 
 
 class _TextPrinter(StrPrinter):  # type: ignore[misc]

@@ -1,5 +1,7 @@
 """Vetting the irrational constants of an expression, which SymPy would otherwise judge by floating-point estimates."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 
 import sympy
@@ -8,7 +10,7 @@ from sympy import Expr
 
 from transbound.bounds.backends import rigorous
 from transbound.bounds.backends.tree import Undefined
-from transbound.bounds.expressions import Builder
+from transbound.bounds.expressions import COMPARING, Builder
 from transbound.common.errors import LimitError
 from transbound.common.reals import to_ball
 
@@ -23,9 +25,34 @@ class VettingBuilder(Builder):
         if function not in _ANY_SIZE:
             for argument in arguments[1:] if function is sympy.Pow else arguments:
                 _check_size(argument)
+        if function in COMPARING and all(argument.is_number for argument in arguments):
+            with suppress(Undefined):
+                return self._decide(function, arguments)
         result = super().apply(function, *arguments)
         _check_sign(sympy.Add(*(term for term in sympy.Add.make_args(result) if term.is_number)))
         return result
+
+    def _decide(self, function: type, constants: Sequence[Expr]) -> Expr:
+        """min, max, abs, floor or ceil of constants, in ball arithmetic."""
+        first, *others = constants
+        if function is sympy.Abs:
+            return self.apply(sympy.Mul, sympy.Integer(_order(first, sympy.S.Zero)), first)
+        if function in (sympy.floor, sympy.ceiling):
+            whole = rigorous.evaluate(function(first, evaluate=False), {})
+            if not isinstance(whole, Fraction):
+                raise LimitError("a constant in the expression is too close to an integer to be rounded; simplify it")
+            return sympy.Integer(whole.numerator)
+        for other in others:
+            if _order(other, first) == (1 if function is sympy.Max else -1):
+                first = other
+        return first
+
+
+def _order(a: Expr, b: Expr) -> int:
+    sign = rigorous.compare(rigorous.evaluate(a, {}), rigorous.evaluate(b, {}))
+    if sign is None:
+        raise LimitError("two constants in the expression are too close to be compared; simplify them")
+    return sign
 
 
 def _check_size(argument: Expr) -> None:

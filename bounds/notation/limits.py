@@ -5,11 +5,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from sympy.core.evalf import PrecisionExhausted
+
 from transbound.common.errors import LimitError
 
 MAX_LENGTH = 10_000
 MAX_NESTING = 100
-MAX_SECONDS = 2
+MAX_SECONDS = 3
 
 _RECURSION_LIMIT = 20_000
 
@@ -43,7 +45,7 @@ def limited_work() -> Iterator[None]:
     sys.settrace(on_call)
     try:
         yield
-    except (_OutOfTime, RecursionError):
+    except (_OutOfTime, RecursionError, PrecisionExhausted):
         raise LimitError(f"the expression is too intricate to read within {MAX_SECONDS} seconds; simplify it") from None
     finally:
         sys.settrace(previous)

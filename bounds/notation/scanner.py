@@ -31,6 +31,7 @@ _SUBSCRIPT = re.compile(
     r"|([₀-₉]+|[ₐ-ₜᵢ-ᵥ]+)"
 )
 _SUPERSCRIPT = re.compile(r"[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿᵐᵘᵏ]+(?:[ᐟ⁄][⁰¹²³⁴-⁹]+)?")
+_EXPONENT_FIRST = re.compile(r"\^(?:[0-9]|\{[^{}]*\})(?=_)")
 _PARAMETER = re.compile(r"((?:[\w\\]|\{[\w\\]*\})+)\s*=(?!=)")
 _BINDINGS = re.compile(rf"\s*(?:\\left)?\(\s*(?:(?:\\right)?\)|{_PARAMETER.pattern})")
 _FULL_STOP = re.compile(r"[.,;](?![0-9])")
@@ -64,6 +65,8 @@ class _Scanner:
         self.start = self.position = 0
         self.tokens: list[Token] = []
         self.levels = [_Level()]
+        self.read_ahead: dict[int, int] = {}
+        """From the start to the end of each subscript that follows an exponent, as in B^2_1."""
 
     def run(self) -> list[Token]:
         while self._has_more():
@@ -73,6 +76,7 @@ class _Scanner:
         return self.tokens
 
     def _has_more(self) -> bool:
+        self.position = self.read_ahead.get(self.position, self.position)
         self._take(LAYOUT)
         self.start = self.position
         if self._take(_FULL_STOP):
@@ -224,7 +228,8 @@ class _Scanner:
     def _word(self) -> None:
         identifier = self._identifier()
         whole = identifier.replace("\\", "")
-        has_subscript = _SUBSCRIPT.match(self.text, self.position + len(identifier.rstrip("_")))
+        end = self.position + len(identifier.rstrip("_"))
+        has_subscript = _SUBSCRIPT.match(self.text, end) or _EXPONENT_FIRST.match(self.text, end)
         # Where a text has both, mu is the product and only \mu is the name that `let` defines.
         is_product = whole == "mu" and re.search(r"\\mu(?![A-Za-z_])|μ", self.text)
         if whole in self.vocabulary.words and not has_subscript and not is_product:
@@ -237,7 +242,7 @@ class _Scanner:
             self._sign(word)
         elif word.lower() in FUNCTIONS and not (word == "max" and whole.startswith("max_s")):
             self._emit("FUNCTION", FUNCTIONS[word.lower()])
-        elif word in ("mu", "nu") and not self.is_latex and _SUBSCRIPT.match(self.text, self.position):
+        elif word in ("mu", "nu") and _SUBSCRIPT.match(self.text, self.position):
             self._emit("NAME", self._subscripted(word))
         elif word == "nu" and not self.is_latex:
             raise self.source.ambiguity(self.start, "n*u", r"\nu")
@@ -267,7 +272,10 @@ class _Scanner:
 
     def _subscripted(self, letter: str) -> str:
         """The name made of `letter` and the subscript and primes that follow it."""
+        exponent = self._take(_EXPONENT_FIRST)
         name = compose(letter, self._subscript())
+        if exponent:
+            self.read_ahead[exponent.end()], self.position = self.position, exponent.start()
         if self.vocabulary.misspelt(name):
             raise self._unknown(name)
         while self.text.startswith(("'", "′"), self.position):

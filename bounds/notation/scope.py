@@ -64,7 +64,7 @@ class Scope:
             return name
         if hasattr(value, "domains") and hasattr(value, "_sympy_"):
             # Under a name that no text can spell.
-            self.named[f"<{name}>"] = value  # type: ignore[assignment]
+            self.named[f"<{name}>"] = value
             self.definitions[name] = Symbol(f"<{name}>")
         else:
             self.definitions[name] = as_expression(value)

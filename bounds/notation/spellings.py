@@ -48,9 +48,8 @@ _SIGNS = {
 SIGNS = {spelling: token for token, spellings in _SIGNS.items() for spelling in spellings.split()}
 """The kind and the value of each sign's token. A closing bracket has the value of the one that it closes."""
 
-FUNCTIONS = {
-    name: name for name in ["exp", "ln", "log", "log2", "log10", "sqrt", "cbrt", "abs", "floor", "ceil", "min", "max", "factorial", "binomial"]
-} | {name: name for name in ("cosh", "sinh", "tanh", "erf", "erfc")}
+_FUNCTIONS = "exp ln log log2 log10 sqrt cbrt abs floor ceil min max factorial binomial cosh sinh tanh erf erfc"
+FUNCTIONS = {name: name for name in _FUNCTIONS.split()}
 FUNCTIONS |= {"ceiling": "ceil", "binom": "binomial", "comb": "binomial", "choose": "binomial"}
 
 GREEK = frozenset(

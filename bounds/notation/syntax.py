@@ -51,7 +51,7 @@ def parse(source: Source, vocabulary: Vocabulary) -> Parsed:
     try:
         for token in tokens:
             parser.feed_token(token)
-        tree = parser.feed_eof()
+        tree = parser.feed_token(Token("$END", ""))
     except UnexpectedToken as error:
         raise _unexpected(source, tokens, error.token) from None
     nesting = _nesting(tree)
