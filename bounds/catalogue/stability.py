@@ -1,10 +1,56 @@
 """The stability bound for the soft harmonic solution. The slides' n_l is m."""
 
-from sympy import log, sqrt
+from sympy import Expr, Min, log, sqrt
 
 from transbound.bounds.formula import Formula
-from transbound.bounds.sources import VALKO
-from transbound.bounds.symbols import beta, c_u, delta, gamma_g, lambda_L, m
+from transbound.bounds.sources import DERIVED_HERE, VALKO
+from transbound.bounds.symbols import (
+    C1_max,
+    C2_max,
+    C_change,
+    Q,
+    Q_max,
+    Q_min,
+    S,
+    beta,
+    c_u,
+    delta,
+    gamma_g,
+    lambda_L,
+    m,
+    max_diagonal,
+    width,
+    y_change,
+    y_norm,
+)
+
+shrinkage = Formula(
+    "sharper.range",
+    1 / (1 + gamma_g),
+    source=DERIVED_HERE.at("the range of the solution"),
+    summary="Bound on the magnitude of the soft harmonic solution, for labels in [-1, 1].",
+)
+_s = shrinkage.written
+
+
+def _perturbation(first_weight: Expr) -> Expr:
+    from_weights = Q_max * C_change * y_norm / ((Q_min / C2_max + 1) * (Q_min / C1_max + 1))
+    return y_change / (Q_min / first_weight + 1) + from_weights
+
+
+printed_perturbation = Formula(
+    "stability.perturbation",
+    _perturbation(C1_max),
+    source=VALKO.at("the perturbation inequality"),
+    summary="Bound on how far the solution moves at a node when the labels y and the weights C change.",
+)
+
+repaired_perturbation = Formula(
+    "stability.perturbation.repaired",
+    _perturbation(C2_max),
+    source=DERIVED_HERE.at("the perturbation inequality for any weights"),
+    summary="The same with C2 in the first denominator, which makes it hold for any weights on a graph.",
+)
 
 harmonic_beta = Formula(
     "stability.beta",
@@ -25,4 +71,29 @@ harmonic_gap = Formula(
     stability_slack.subs(beta=harmonic_beta).written,
     source=VALKO.at("the transductive error at the bound on beta"),
     summary="Bound on the risk minus the empirical risk of the soft harmonic solution.",
+)
+
+# By Sherman and Morrison, the diagonal entry once its node is labelled.
+_own_influence = max_diagonal / (1 + (1 - c_u) * max_diagonal)
+
+solution_beta = Formula(
+    "sharper.stability",
+    (1 + (1 - c_u) * _s) * Min(_s, 2 * _own_influence),
+    source=DERIVED_HERE.at("result E"),
+    summary="A smaller bound on how far the soft harmonic solution moves at a node under a swap.",
+)
+
+loss_beta = Formula(
+    "sharper.stability.loss",
+    solution_beta.written * (2 + 2 * _s - solution_beta.written),
+    source=DERIVED_HERE.at("result E"),
+    summary="Bound on how far its squared loss moves at a node under a swap.",
+)
+
+swap_slack = Formula(
+    "sharper.risk",
+    beta + (2 * beta + width * Q) * sqrt(S * log(1 / delta) / (2 * Q)),
+    source=DERIVED_HERE.at("result F, after Cortes, Mohri, Pechyony and Rastogi (2008)"),
+    summary="Bound on the test risk minus the empirical risk, with probability 1 - delta, where a swap moves the loss "
+    "by at most beta. For the risk over all nodes, multiply it by u/n.",
 )
