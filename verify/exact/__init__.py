@@ -4,6 +4,7 @@ from transbound.verify.exact.complexity import rademacher, vanilla_rademacher
 from transbound.verify.exact.gaps import expected_psi, expected_sup_gap, sup_gap_law, sup_gap_tail
 from transbound.verify.exact.harmonic import harmonic_solutions, laplacian, loss_stability, solution_stability
 from transbound.verify.exact.law import Law
+from transbound.verify.exact.lipschitz import lipschitz_law, lipschitz_tail
 from transbound.verify.exact.matrices import is_positive_semidefinite, largest_eigenvalue, solve_exact
 from transbound.verify.exact.norms import ball_rademacher, kernel_rademacher
 from transbound.verify.exact.swaps import largest_swap, partitions
@@ -24,6 +25,8 @@ __all__ = [
     "laplacian",
     "largest_eigenvalue",
     "largest_swap",
+    "lipschitz_law",
+    "lipschitz_tail",
     "loss_stability",
     "mean_law",
     "mean_tail",

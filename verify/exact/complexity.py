@@ -4,23 +4,29 @@ from fractions import Fraction
 from functools import partial
 
 from transbound.common.errors import InputError
+from transbound.common.reals import Real
 from transbound.common.values import matrix, vector
 from transbound.verify.exact import kernels
+from transbound.verify.exact.block_signs import SignSum
+from transbound.verify.exact.blocks import Blocks, normaliser
 from transbound.verify.exact.inputs import between, training_size
 from transbound.verify.exact.integers import as_integers
 from transbound.verify.exact.signs import expected_score
 
 
-def rademacher(V: object, m: object, p: object = None) -> Fraction:
-    """(1/m + 1/u) E max σ·v over the rows v of V. Each sign is 1 or -1 with probability p each, by default mu/n²."""
-    rows = matrix("V", V)
-    n = len(rows[0])
-    size = training_size(m, n, "columns of V")
-    chance = default_chance(n, size) if p is None else between("p", p, 0, Fraction(1, 2))
-    vectors, unit = as_integers("V", rows)
+def rademacher(V: object, m: object, p: object = None, sizes: object = None) -> Real:
+    """(1/m + 1/u) E max σ·v over the rows v of V. Each sign is 1 or -1 with probability p each, by default mu/n².
+
+    With `sizes`, column j of V stands for `sizes[j]` points.
+    """
+    blocks = Blocks.read(V, m, sizes)
+    chance = default_chance(blocks.n, blocks.m) if p is None else between("p", p, 0, Fraction(1, 2))
+    if (by_blocks := SignSum(blocks, chance)).beats_pointwise():
+        return by_blocks.value()
+    vectors = blocks.pointwise()
     bound = max(sum(map(abs, row)) for row in vectors)
     mean = expected_score(kernels.spread, vectors, chance, bound=bound, steps=1.5 * len(vectors))
-    return normaliser(n, size) * unit * mean
+    return blocks.normaliser * blocks.unit * mean
 
 
 def vanilla_rademacher(U: object, m: object, y: object = None) -> Fraction:
@@ -45,11 +51,6 @@ def vanilla_rademacher(U: object, m: object, y: object = None) -> Fraction:
 def default_chance(n: int, m: int) -> Fraction:
     """The paper's p0."""
     return Fraction(m * (n - m), n * n)
-
-
-def normaliser(n: int, m: int) -> Fraction:
-    """The paper's Q = 1/m + 1/u."""
-    return Fraction(n, m * (n - m))
 
 
 def _signs(y: object, width: int) -> list[int]:

@@ -60,10 +60,10 @@ class Hypergeometric:
     def weight(self, x: int) -> fmpz:
         """P(x) times `total`."""
         drawn, marked = self._roles()
-        return _choose(marked, x) * _choose(self.n - marked, drawn - x)
+        return choose(marked, x) * choose(self.n - marked, drawn - x)
 
     def total(self) -> fmpz:
-        return _choose(self.n, self._roles()[0])
+        return choose(self.n, self._roles()[0])
 
     def log_mass(self, x: int) -> arb:
         return _log_choose(self.k, x) + _log_choose(self.n - self.k, self.m - x) - _log_choose(self.n, self.m)
@@ -104,7 +104,7 @@ class Binomial:
         return (self.m - x) * self.good, (x + 1) * self.bad
 
     def weight(self, x: int) -> fmpz:
-        return _choose(self.m, x) * fmpz(self.good**x * self.bad ** (self.m - x))
+        return choose(self.m, x) * fmpz(self.good**x * self.bad ** (self.m - x))
 
     def total(self) -> fmpz:
         return fmpz((self.good + self.bad) ** self.m)
@@ -216,7 +216,7 @@ def _afford_terms(count: Count, least: int, bits: int) -> None:
         )
 
 
-def _choose(n: int, k: int) -> fmpz:
+def choose(n: int, k: int) -> fmpz:
     """C(n, k) for n of any size, and faster than `math.comb` where it is long."""
     k = min(k, n - k)
     return fmpz(n - k + 1).rising(k) // fmpz(1).rising(k)

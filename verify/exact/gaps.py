@@ -11,12 +11,13 @@ from typing import TypeVar
 import numpy as np
 
 from transbound.common.errors import LimitError
-from transbound.common.values import matrix, rational
+from transbound.common.reals import Real
+from transbound.common.values import rational
 from transbound.verify.exact import kernels
-from transbound.verify.exact.complexity import normaliser
+from transbound.verify.exact.block_gaps import GapSum, PsiSum, TailSum, block_tallies
+from transbound.verify.exact.blocks import Blocks
 from transbound.verify.exact.effort import Effort, log_choose, subset_effort
-from transbound.verify.exact.inputs import training_size
-from transbound.verify.exact.integers import MAX_MATRIX_BYTES, Array, Storage, as_integers
+from transbound.verify.exact.integers import MAX_MATRIX_BYTES, Array, Storage
 from transbound.verify.exact.law import MAX_VALUES, Law
 from transbound.verify.exact.subsets import SubsetSums, signed_subsets
 
@@ -26,9 +27,12 @@ _WHOLE_ROW = np.zeros(1, np.intp)
 _TALLY_SECONDS = 5e-9
 
 
-def expected_sup_gap(V: object, m: object) -> Fraction:
-    """E max (T - H) over the rows of V."""
-    gaps = _Gaps.read(V, m)
+def expected_sup_gap(V: object, m: object, sizes: object = None) -> Real:
+    """E max (T - H) over the rows of V. With `sizes`, here and below, column j of V stands for `sizes[j]` points."""
+    blocks = _read_class(V, m, sizes)
+    if (by_blocks := GapSum(blocks)).beats_pointwise():
+        return by_blocks.value()
+    gaps = _Gaps.of(blocks)
     if 2 * gaps.size == gaps.n:
         # Exchanging the two sets negates every gap, so the last point may stay in one of them.
         parts = gaps.reduce(kernels.spread, _total, points=gaps.n - 1, steps=3)
@@ -37,41 +41,53 @@ def expected_sup_gap(V: object, m: object) -> Fraction:
     return gaps.unit * Fraction(sum(parts), math.comb(gaps.n, gaps.size))
 
 
-def sup_gap_tail(V: object, m: object, eps: object) -> Fraction:
+def sup_gap_tail(V: object, m: object, eps: object, sizes: object = None) -> Real:
     """P(max (T - H) >= eps)."""
-    gaps = _Gaps.read(V, m)
-    reaching = partial(_count_from, math.ceil(rational("eps", eps) / gaps.unit))
+    blocks, least = _read_class(V, m, sizes), rational("eps", eps)
+    if (by_blocks := TailSum(blocks, least)).beats_pointwise():
+        return by_blocks.value()
+    gaps = _Gaps.of(blocks)
+    reaching = partial(_count_from, math.ceil(least / gaps.unit))
     return Fraction(sum(gaps.reduce(kernels.largest, reaching, points=gaps.n)), math.comb(gaps.n, gaps.size))
 
 
-def sup_gap_law(V: object, m: object) -> Law:
+def sup_gap_law(V: object, m: object, sizes: object = None) -> Law:
     """The law of max (T - H)."""
-    gaps = _Gaps.read(V, m)
-    most = min(MAX_VALUES, MAX_MATRIX_BYTES // gaps.sums.storage.bytes)
+    blocks = _read_class(V, m, sizes)
+    if (by_blocks := GapSum(blocks)).beats_pointwise(exactly=True):
+        unit, parts = by_blocks.unit, block_tallies(by_blocks)
+        most = min(MAX_VALUES, 4 * MAX_MATRIX_BYTES // (1 + int(by_blocks.exact_bits()) // 8))
+    else:
+        gaps = _Gaps.of(blocks)
+        unit, most = gaps.unit, min(MAX_VALUES, MAX_MATRIX_BYTES // gaps.sums.storage.bytes)
+        parts = gaps.reduce(kernels.largest, partial(_tally, most), points=gaps.n, extra_seconds=_TALLY_SECONDS)
     tally: Counter[int] = Counter()
-    for part in gaps.reduce(kernels.largest, partial(_tally, most), points=gaps.n, extra_seconds=_TALLY_SECONDS):
+    for part in parts:
         _add_to_tally(tally, part, most)
     values = sorted(tally)
-    return Law(tuple(gaps.unit * value for value in values), tuple(tally[value] for value in values))
+    return Law(tuple(unit * value for value in values), tuple(tally[value] for value in values))
 
 
-def expected_psi(V: object, m: object) -> Fraction:
+def expected_psi(V: object, m: object, sizes: object = None) -> Real:
     """E ψ of El-Yaniv and Pechyony's equation (6): E max of T - H on one partition less T - H on an independent one.
 
     That difference is (1/m + 1/u) σ·v, where σ is 1 on the j points that only the second training set has and -1 on
     the j that only the first has. Each such σ arises from C(n - 2j, m - j) pairs of partitions.
     """
-    vectors, unit, n, size = _read_class(V, m)
+    blocks = _read_class(V, m, sizes)
+    if (by_blocks := PsiSum(blocks)).beats_pointwise():
+        return by_blocks.value()
+    vectors, n, size = blocks.pointwise(), blocks.n, blocks.m
     storage = Storage.holding(max(sum(sorted(map(abs, row))[-2 * size :]) for row in vectors))
     sums = SubsetSums(_columns(vectors, storage), np.zeros(len(vectors), storage.dtype), storage)
     seconds = (2 * len(vectors) + 4) * storage.seconds
     effort = Effort(
         f"Σ C({n}, 2j) C(2j, j)", "differences of two partitions", n, partial(_log_differences, size), seconds
     )
-    blocks = (block for j in range(1, size + 1) for block in signed_subsets(range(n), j, j))
-    parts = sums.reduce(kernels.largest, _total, blocks, effort)
+    differences = (block for j in range(1, size + 1) for block in signed_subsets(range(n), j, j))
+    parts = sums.reduce(kernels.largest, _total, differences, effort)
     total = sum(math.comb(n - 2 * j, size - j) * part for j, part in parts)
-    return normaliser(n, size) * unit * Fraction(total, math.comb(n, size) ** 2)
+    return blocks.normaliser * blocks.unit * Fraction(total, math.comb(n, size) ** 2)
 
 
 def _log_differences(size: int, points: int) -> float:
@@ -80,15 +96,8 @@ def _log_differences(size: int, points: int) -> float:
     return peak + math.log(sum(math.exp(log - peak) for log in logs))
 
 
-def _read_class(V: object, m: object) -> tuple[list[list[int]], Fraction, int, int]:
-    """Integer vectors, their unit, n and min(m, u). Where m > u the two sets change roles, and the vectors sign."""
-    rows = matrix("V", V)
-    n = len(rows[0])
-    size = training_size(m, n, "columns of V")
-    vectors, unit = as_integers("V", rows)
-    if 2 * size > n:
-        return [[-entry for entry in row] for row in vectors], unit, n, n - size
-    return vectors, unit, n, size
+def _read_class(V: object, m: object, sizes: object) -> Blocks:
+    return Blocks.read(V, m, sizes).with_smaller_training_set()
 
 
 def _columns(vectors: list[list[int]], storage: Storage) -> Array:
@@ -105,15 +114,15 @@ class _Gaps:
     size: int
 
     @classmethod
-    def read(cls, V: object, m: object) -> "_Gaps":
-        vectors, unit, n, size = _read_class(V, m)
+    def of(cls, blocks: Blocks) -> "_Gaps":
+        vectors, n, size = blocks.pointwise(), blocks.n, blocks.m
         # mu (T - H) = m (the sum of all entries) - n (the sum over the training set).
         common = math.gcd(n, size)
         offsets = [size // common * sum(row) for row in vectors]
         terms = [[-(n // common) * entry for entry in row] for row in vectors]
         storage = Storage.holding(max(_reach(offset, row, size) for offset, row in zip(offsets, terms, strict=True)))
         sums = SubsetSums(_columns(terms, storage), np.array(offsets, storage.dtype), storage)
-        return cls(sums, unit * Fraction(common, size * (n - size)), n, size)
+        return cls(sums, blocks.unit * Fraction(common, size * (n - size)), n, size)
 
     def reduce(
         self,

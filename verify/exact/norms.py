@@ -14,7 +14,8 @@ from flint import arb, ctx, fmpz_mat
 from transbound.common.errors import InputError
 from transbound.common.reals import Enclosure, Real, to_ball
 from transbound.common.values import matrix
-from transbound.verify.exact.complexity import default_chance, normaliser
+from transbound.verify.exact.blocks import normaliser
+from transbound.verify.exact.complexity import default_chance
 from transbound.verify.exact.inputs import nonnegative, symmetric, training_size
 from transbound.verify.exact.integers import Array, Storage, as_integers, product
 from transbound.verify.exact.matrices import is_positive_semidefinite

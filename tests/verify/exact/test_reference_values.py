@@ -8,9 +8,6 @@ from reference import cases
 from transbound.common.reals import to_ball
 from transbound.verify import exact
 
-QUANTITIES = [
-    case for case in cases("quantities") if case["name"] != "lipschitz_tail" and "sizes" not in case["inputs"]
-]
 HAZARDS = [case for case in cases("hazards") if case["command"][0] == "exact"]
 
 
@@ -23,7 +20,7 @@ def assert_matches(value, expected):
         assert abs(to_ball(value) - to_ball(Fraction(expected))) < to_ball(last_digit)
 
 
-@pytest.mark.parametrize("case", QUANTITIES, ids=lambda case: case["name"])
+@pytest.mark.parametrize("case", cases("quantities"), ids=lambda case: case["name"])
 def test_quantity(case):
     assert_matches(getattr(exact, case["name"])(**case["inputs"]), case["value"])
 
