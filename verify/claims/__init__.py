@@ -2,11 +2,35 @@
 
 from transbound.common.errors import unknown_name
 from transbound.verify.claim import Claim
-from transbound.verify.claims import complexity, concentration, montecarlo, stability, ulr, uniform
+from transbound.verify.claims import (
+    complexity,
+    concentration,
+    consistency,
+    montecarlo,
+    sgt,
+    stability,
+    tikhonov,
+    tikhonov_risk,
+    trivial,
+    ulr,
+    uniform,
+)
 
 CLAIMS: dict[str, Claim] = {
     entry.id: entry
-    for module in (complexity, concentration, uniform, ulr, montecarlo, stability)
+    for module in (
+        complexity,
+        concentration,
+        uniform,
+        ulr,
+        trivial,
+        montecarlo,
+        sgt,
+        tikhonov,
+        tikhonov_risk,
+        consistency,
+        stability,
+    )
     for entry in vars(module).values()
     if isinstance(entry, Claim)
 }

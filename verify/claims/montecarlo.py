@@ -1,23 +1,21 @@
 """The Monte-Carlo limits of section 5.3 of the paper, with the draws enumerated so that coverage is exact."""
 
-from collections.abc import Iterator
 from fractions import Fraction
-from random import Random
 
-from sympy import sqrt
+from sympy import Eq, sqrt
 
 from transbound.bounds.catalogue import ulr as formulas
-from transbound.bounds.symbols import m, n
+from transbound.bounds.sources import EL_YANIV_PECHYONY
+from transbound.bounds.symbols import Q, m, n
 from transbound.common.reals import Real
 from transbound.common.values import Matrix
 from transbound.verify import exact
 from transbound.verify.claim import Check, Claim
-from transbound.verify.exact.draws import mean_supremum_law
-from transbound.verify.families.family import Family, as_matrix
+from transbound.verify.exact.draws import closed_form_error, mean_supremum_law
+from transbound.verify.families.decompositions import COLUMNS, SQUARES, with_labels
 from transbound.verify.families.matrices import gram
-from transbound.verify.instance import Instance
-from transbound.verify.quantities import ball_rademacher, vanilla_rademacher
-from transbound.verify.quantity import measured
+from transbound.verify.quantities import ball_rademacher, frobenius_squared, vanilla_rademacher
+from transbound.verify.quantity import Quantity, measured
 
 
 @measured
@@ -47,37 +45,72 @@ def unlucky_high_mean(U: Matrix, m: int, draws: int, delta: Fraction) -> Fractio
     return _estimate_law(U, m, draws).quantile(delta)
 
 
-def _squares(m: int, u: int, random: Random) -> Iterator[Instance]:
-    points = range(m + u)
-    yield {"U": as_matrix([int(i == j) for j in points] for i in points), "m": m}
-    yield {"U": as_matrix([1 for _ in points] for _ in points), "m": m}
-    yield {"U": as_matrix([random.randint(-1, 2) for _ in points] for _ in points), "m": m}
+@measured(range=(0, _largest_supremum**2))
+def mean_squared_supremum(U: Matrix, m: int) -> Fraction:
+    """The mean over sign vectors of the squared supremum."""
+    law = _estimate_law(U, m, 1)
+    return exact.Law(tuple(value**2 for value in law.values), law.weights).mean()
 
 
-def _columns(m: int, u: int, random: Random) -> Iterator[Instance]:
-    for column in ([1] * (m + u), [1] + [0] * (m + u - 1), [random.randint(1, 3) for _ in range(m + u)]):
-        yield {"U": as_matrix(zip(column)), "m": m, "mu1": Fraction(1)}
-
+supremum_error = Quantity(
+    closed_form_error,
+    summary="The most that the m largest entries of |sigma' U|, summed, differ from the maximum over vanilla alpha.",
+    range=(0, _largest_supremum),
+)
 
 _DRAWS = {"draws": (1, 10, 100), "delta": ("1/20", "1/2")}
-SQUARES = Family("vanilla classes", _squares, range(2, 5), range(5, 10)).crossed(**_DRAWS)
-COLUMNS = Family("balls of rank one", _columns, range(2, 5), range(5, 10)).crossed(**_DRAWS)
+DRAWN_SQUARES = SQUARES.crossed(**_DRAWS)
+DRAWN_COLUMNS = COLUMNS.crossed(**_DRAWS)
 
 _upper = formulas.monte_carlo_upper_limit.subs(mean_sup=unlucky_low_mean, lambda_max=sqrt(squared_norm))
 _lower = formulas.monte_carlo_lower_limit.subs(mean_sup=unlucky_high_mean, lambda_max=sqrt(squared_norm))
 
 upper_limit = Claim(
     "eq26",
-    Check(vanilla_rademacher <= _upper.subs(mu1=sqrt(m)), over=SQUARES, could_move=unlucky_low_mean),
-    Check(ball_rademacher <= _upper, over=COLUMNS, could_move=unlucky_low_mean),
+    Check(vanilla_rademacher <= _upper.subs(mu1=sqrt(m)), over=DRAWN_SQUARES, could_move=unlucky_low_mean),
+    Check(ball_rademacher <= _upper, over=DRAWN_COLUMNS, could_move=unlucky_low_mean),
     source=formulas.monte_carlo_upper_limit.source,
     summary="With probability 1 - delta over the drawn sign vectors, the complexity is at most the upper limit.",
 )
 
 lower_limit = Claim(
     "eq26.lower",
-    Check(vanilla_rademacher >= _lower.subs(mu1=sqrt(m)), over=SQUARES, could_move=unlucky_high_mean),
-    Check(ball_rademacher >= _lower, over=COLUMNS, could_move=unlucky_high_mean),
+    Check(vanilla_rademacher >= _lower.subs(mu1=sqrt(m)), over=DRAWN_SQUARES, could_move=unlucky_high_mean),
+    Check(ball_rademacher >= _lower, over=DRAWN_COLUMNS, could_move=unlucky_high_mean),
     source=formulas.monte_carlo_lower_limit.source,
     summary="With the same probability, the complexity of the class that is estimated is at least the lower limit.",
+)
+
+lower_limit_for_one_labelling = Claim(
+    "montecarlo.lower",
+    Check(
+        vanilla_rademacher >= _lower.subs(mu1=sqrt(m)), over=with_labels(DRAWN_SQUARES), could_move=unlucky_high_mean
+    ),
+    source=EL_YANIV_PECHYONY.at("sections 5.3 and 6.3"),
+    summary="The lower limit also bounds the complexity of the learner's outputs for one fixed labelling.",
+    kind="reading",
+    repair="eq26.lower",
+    note="We read H_out as in section 2.1, with the labels fixed. The supremum of section 6.3 ranges over all "
+    "labellings, a larger class, and for that class the lower limit is right.",
+)
+
+vanilla_supremum = Claim(
+    "vanilla.supremum",
+    Check(Eq(supremum_error, 0), over=SQUARES),
+    source=EL_YANIV_PECHYONY.at("section 6.3"),
+    summary="For a vanilla decomposition, the supremum in (26) is the sum of the m largest entries of |sigma' U|.",
+    note="The supremum is over the alpha with m entries +-1, as section 6.3 says, not over the whole ball.",
+)
+
+_sharper = formulas.sharper_monte_carlo_limit.subs(mean_sup=unlucky_low_mean, frobenius_sq=frobenius_squared)
+_vanilla_bound = formulas.generic_bound.subs(mu1=sqrt(m), frobenius_sq=frobenius_squared)
+
+sharper_upper_limit = Claim(
+    "sharper.montecarlo",
+    Check(vanilla_rademacher <= _sharper.subs(mu1=sqrt(m)), over=DRAWN_SQUARES, could_move=unlucky_low_mean),
+    Check(ball_rademacher <= _sharper, over=DRAWN_COLUMNS, could_move=unlucky_low_mean),
+    Check(mean_squared_supremum <= (_vanilla_bound / Q) ** 2, over=SQUARES),
+    source=formulas.sharper_monte_carlo_limit.source,
+    summary="For a symmetric class, the upper limit holds with (22) in place of the range of the supremum in (26).",
+    note="The supremum is nonnegative, so its lower tail depends only on its mean square, which (22) bounds.",
 )

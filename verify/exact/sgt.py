@@ -30,7 +30,7 @@ def cost(W: Matrix, y: Vector, m: int, r: int, c: Fraction, h: Vector) -> Fracti
 def feasible_on_line(W: Matrix) -> tuple[Vector, Vector]:
     """The two multiples of the second eigenvector that meet (28)."""
     direction = next(row for row in span_projection(W, 1).tolist() if any(row))
-    squared = len(W) / sum(to_fraction(entry) ** 2 for entry in direction)
+    squared = Fraction(len(W), sum(to_fraction(entry) ** 2 for entry in direction))
     scale = Fraction(isqrt(squared.numerator), isqrt(squared.denominator))
     if scale**2 != squared:
         raise InputError("the second eigenvector, scaled to meet (28), must be rational; change a weight")

@@ -2,8 +2,9 @@
 
 from fractions import Fraction
 from itertools import pairwise
+from operator import mul
 
-from flint import fmpq_mat, fmpq_poly
+from flint import fmpq, fmpq_mat, fmpq_poly
 
 from transbound.common.errors import InputError
 from transbound.common.reals import to_fraction
@@ -20,6 +21,12 @@ def trace(A: fmpq_mat) -> Fraction:
 def largest_entry(A: fmpq_mat) -> Fraction:
     """In absolute value."""
     return to_fraction(max(map(abs, A.entries())))
+
+
+def largest_form(A: fmpq_mat, rows: fmpq_mat) -> Fraction:
+    """The largest xᵀAx among the rows x."""
+    pairs = zip((rows * A).tolist(), rows.tolist(), strict=True)
+    return to_fraction(max(sum(map(mul, image, row), fmpq()) for image, row in pairs))
 
 
 def eigenvalues_above(A: fmpq_mat, level: int) -> int:

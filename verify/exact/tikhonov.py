@@ -11,6 +11,7 @@ from flint import fmpq_mat
 
 from transbound.common.reals import to_fmpq, to_fraction
 from transbound.common.values import Matrix, Vector
+from transbound.common.work import check_deadline
 from transbound.verify.exact.harmonic import laplacian
 from transbound.verify.exact.matrices import to_flint
 from transbound.verify.exact.spectra import reciprocal_on_range
@@ -43,7 +44,7 @@ def constrained_minimum(A: fmpq_mat, b: fmpq_mat, N: fmpq_mat) -> fmpq_mat:
     return fmpq_mat(A.nrows(), 1, solution.entries()[: A.nrows()])
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=2)
 def minimisers(W: Matrix, y: Vector, m: int, c: Fraction) -> Matrix:
     """The solution h of (30) and (31) for each of `partitions(n, m)`."""
     L, N = to_flint(laplacian(W)), constraints(W)
@@ -62,6 +63,7 @@ def _fits(y: Vector, m: int, c: Fraction) -> Iterator[tuple[fmpq_mat, fmpq_mat]]
     """The matrix cC of each partition, and the labels. C is 0 at the test points, so it hides theirs."""
     labels, weight = to_flint((y,)).transpose(), to_fmpq(c / m)
     for train, _ in partitions(len(y), m):
+        check_deadline()
         cost = fmpq_mat(len(y), len(y))
         for node in train:
             cost[node, node] = weight
