@@ -39,7 +39,7 @@ def exposure_ranges(f: Vector, m: int, u: int) -> Ranges:
 
 
 def toss_squared_ranges(f: Vector, p: Fraction) -> Fraction:
-    """The largest sum of r_i², when coins are revealed one by one. The binary digits of an index of f are the tosses."""
+    """The largest sum of r_i², as tosses are revealed one by one. They are the binary digits of an index of f."""
     level = [(value, Fraction(0)) for value in f]
     while len(level) > 1:
         level = [
