@@ -13,7 +13,8 @@ from flint import arb, ctx
 from transbound.common.reals import Enclosure, Real, to_ball
 from transbound.common.values import Matrix, Vector
 from transbound.common.work import check_deadline
-from transbound.verify.exact.complexity import default_chance, normaliser, rademacher
+from transbound.verify.exact.blocks import normaliser
+from transbound.verify.exact.complexity import default_chance, rademacher
 from transbound.verify.exact.integers import as_integers
 
 

@@ -1,0 +1,120 @@
+"""Base hypotheses with priors and posteriors, and the small objects of Appendix I's steps."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import product
+from random import Random
+
+from transbound.common.values import Matrix, Vector
+from transbound.verify.families.family import Family, as_matrix, as_vector, some_splits
+from transbound.verify.instance import Instance
+
+
+def in_proportion(shares: Sequence[int | Fraction]) -> Vector:
+    return tuple(Fraction(share) / sum(shares) for share in shares)
+
+
+def _drawn_distribution(count: int, random: Random) -> Vector:
+    return in_proportion([random.randint(1, 9) for _ in range(count)])
+
+
+def _one_split(size: int) -> list[int]:
+    return [size]
+
+
+def _with_opposites(rows: Sequence[Sequence[int]]) -> Matrix:
+    return as_matrix([sign * entry for entry in row] for row in rows for sign in (1, -1))
+
+
+def _bases(m: int, u: int, random: Random) -> Iterator[Instance]:
+    """Many orthogonal hypotheses and a small radius come closest to the sharp constant."""
+    n = m + u
+    axes = [[int(i == j) for j in range(n)] for i in range(n)]
+    for V in (_with_opposites(axes[:1]), _with_opposites(axes), _with_opposites([[1] * n])):
+        yield {"V": V, "prior": in_proportion([1] * len(V)), "m": m}
+    drawn = as_matrix([random.choice((-1, 1)) for _ in range(n)] for _ in range(2))
+    yield {"V": (*drawn, as_vector(axes[0])), "prior": _drawn_distribution(3, random), "m": m}
+
+
+BASES = Family("axes, constants and drawn base hypotheses", _bases, range(2, 5), range(5, 10), some_splits)
+
+
+def _pairs(m: int, u: int, _: Random) -> Iterator[Instance]:
+    """On two blocks, with labels +1: each hypothesis is right on one of them, or one is right on both."""
+    n = m + u
+    for V in ([[1, -1], [-1, 1]], [[1, 1], [1, -1]]):
+        yield {"V": as_matrix(V), "y": as_vector((1, 1)), "sizes": (n // 2, n - n // 2), "m": m}
+
+
+PAIRS = Family(
+    "two base hypotheses on two blocks", _pairs, (600, 1200), (2000, 4000), splits=lambda n: [n // 3, n // 2]
+)
+
+
+def _votes(_m: int, u: int, random: Random) -> Iterator[Instance]:
+    y = as_vector([1] * u)
+    for shares in ((1, 2), (1, 1), (49, 51), (1, 0)):
+        yield {"V": _with_opposites([[1] * u]), "y": y, "posterior": in_proportion(shares)}
+    for count in (2, 3, 3, 4, 5, 7):
+        *V, y = as_matrix([random.choice((-1, 1)) for _ in range(u)] for _ in range(count + 1))
+        yield {"V": tuple(V), "y": y, "posterior": _drawn_distribution(count, random)}
+
+
+VOTES = Family("weighted votes of +-1 hypotheses", _votes, range(1, 9), range(9, 41), lambda _: [0], size_name="u")
+
+
+def _scored(count: int, _u: int, random: Random) -> Iterator[Instance]:
+    """The posteriors are the prior, a vertex, a drawn one, and one near the maximiser."""
+    for scale in (Fraction(1, 10), 1, 3):
+        prior = _drawn_distribution(count, random)
+        scores = as_vector(scale * z for z in random.sample(range(-count, count), count))
+        nearly_best = in_proportion([p * (1 + z / 64) ** 64 for p, z in zip(prior, scores, strict=True)])
+        rounded = in_proportion([round(1000 * q) for q in nearly_best])
+        vertex = in_proportion([int(z == max(scores)) for z in scores])
+        for posterior in (prior, vertex, _drawn_distribution(count, random), rounded):
+            yield {"scores": scores, "prior": prior, "posterior": posterior}
+
+
+SCORED_POSTERIORS = Family(
+    "drawn scores, priors and posteriors", _scored, range(2, 8), range(8, 21), _one_split, size_name="hypotheses"
+)
+
+
+def _odds(count: int, _u: int, random: Random) -> Iterator[Instance]:
+    for _ in range(6):
+        prior, shares = _drawn_distribution(count, random), [random.randint(1, 4) for _ in range(count)]
+        scale = Fraction(random.randint(1, 9), 9)
+        odds = tuple(scale * share / p for share, p in zip(shares, prior, strict=True))
+        yield {"odds": odds, "prior": prior, "steps": sum(shares)}
+
+
+ODDS = Family(
+    "drawn priors and scores ln(odds) whose maximiser lies on the grid",
+    _odds,
+    range(2, 5),
+    range(5, 7),
+    _one_split,
+    size_name="hypotheses",
+)
+
+
+def _variables(count: int, _u: int, random: Random) -> Iterator[Instance]:
+    yield from ({"f": as_vector([1] * ones + [-1] * (count - ones))} for ones in range(count, 0, -1))
+    yield {"f": as_vector(random.randint(-3, 3) for _ in range(count))}
+
+
+VARIABLES = Family(
+    "X uniform on the entries of f", _variables, range(1, 7), range(7, 41), _one_split, size_name="entries"
+)
+
+
+def _rungs(index: int, _u: int, _: Random) -> Iterator[Instance]:
+    g0 = Fraction(1, 10)
+    for s, nudge in product(as_vector(("11/10", "2", "10")), as_vector(("0", "1", "1001/1000"))):
+        if nudge or index == 1:
+            yield {"kl": g0 * s ** (index - 1) * nudge, "g0": g0, "s": s}
+
+
+RUNGS = Family(
+    "divergences at and just above g0 s^(i - 1)", _rungs, (1, 2, 3, 5, 30), (100, 300), _one_split, size_name="i"
+)
