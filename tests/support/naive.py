@@ -100,3 +100,19 @@ def largest_swap(vectors, n, m):
         if len(set(first) - set(second)) == 1
         for x, y in zip(a, b, strict=True)
     )
+
+
+def by_points(V, sizes):
+    return [[entry for entry, size in zip(row, sizes, strict=True) for _ in range(size)] for row in V]
+
+
+def swap_distances(m, u):
+    subsets = list(combinations(range(m + u), m))
+    return [[len(set(first) - set(second)) for second in subsets] for first in subsets]
+
+
+def distance_functions(m, u):
+    """dist(., A) for every nonempty set A of partitions."""
+    distances = swap_distances(m, u)
+    sets = (A for size in range(len(distances)) for A in combinations(distances, size + 1))
+    return [[min(column) for column in zip(*A, strict=True)] for A in sets]

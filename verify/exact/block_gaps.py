@@ -18,7 +18,7 @@ from transbound.verify.exact.effort import log_choose
 from transbound.verify.exact.integers import Array, Storage, product
 from transbound.verify.exact.marginals import CHUNK_ITEMS, combinations, training_counts, width
 
-MAX_TABLE_BITS = 300_000_000
+MAX_TABLE_BITS = 220_000_000
 """Of the weights held at once. Multiplying polynomials takes about ten times their room."""
 _OBJECT_BITS = 400
 
@@ -157,7 +157,7 @@ class PsiSum(GapSum):
             sums = product(vectors, np.array(np.unravel_index(numbers, 2 * spans + 1)) - spans[:, None])
             spreads = (sums.max(axis=0) - sums.min(axis=0)).tolist()
             total += sum(differences[number] * spread for number, spread in zip(numbers, spreads, strict=True))
-        return limits_of_mean(int(total), sum(table) ** 2, whole**2, most, blocks.normaliser * blocks.unit)
+        return limits_of_mean(total, sum(table) ** 2, whole**2, most, blocks.normaliser * blocks.unit)
 
     def model_seconds(self, bits: int) -> float:
         numbers = math.exp(min(sum(math.log(2 * each - 1) for each in self._widths(bits)[:-1]), 200)) / 2
@@ -180,7 +180,7 @@ class PsiSum(GapSum):
         counts -= counts.min(axis=1, keepdims=True)
         spans = counts.max(axis=1)
         table = np.zeros(math.prod(2 * spans + 1) // 2 + 1, object)
-        table[np.ravel_multi_index(tuple(counts), 2 * spans + 1)] = np.hstack(weights)
+        table.put(np.ravel_multi_index(tuple(counts), 2 * spans + 1), np.hstack(weights))
         return table.tolist(), spans, whole
 
 
@@ -190,7 +190,7 @@ def block_tallies(gaps: GapSum) -> Iterator[Counter[int]]:
     for scores, weights in gaps.scores(gaps.blocks.vectors, EXACT)[0]:
         order = np.argsort(scores)
         values, starts = np.unique(scores[order], return_index=True)
-        yield Counter(dict(zip(values.tolist(), np.add.reduceat(weights[order], starts), strict=True)))
+        yield Counter(dict(zip(values.tolist(), map(int, np.add.reduceat(weights[order], starts)), strict=True)))
 
 
 def _relative_to_last(vectors: list[list[int]]) -> list[list[int]]:

@@ -155,8 +155,8 @@ class _Narrowing:
 
 def limits_of_mean(total: int, weight: int, whole: int, most: int, unit: Fraction) -> tuple[Fraction, Fraction]:
     """Of a score between 0 and `most` units, whose weighted `total` is known on `weight` out of `whole`."""
-    low = unit * Fraction(total, whole)
-    return low, low + unit * Fraction(most * (whole - weight), whole)
+    low = unit * Fraction(int(total), whole)
+    return low, low + unit * Fraction(most * (whole - int(weight)), whole)
 
 
 def product_seconds(bits: float) -> float:

@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from flint import ctx, fmpz_poly
@@ -24,7 +25,7 @@ class Marginal:
     """The weights of the counts from `start` on."""
 
     start: int
-    weights: list[int]
+    weights: list[Any]
 
     @property
     def last(self) -> int:
@@ -77,7 +78,8 @@ def training_counts(sizes: Sequence[int], m: int, bits: int) -> tuple[list[Margi
 
 
 def _subsets(size: int, counts: range) -> Marginal:
-    weights = [int(choose(size, counts.start))]
+    """In FLINT's integers, which multiply several times faster than Python's at these lengths."""
+    weights = [choose(size, counts.start)]
     for x in counts[:-1]:
         weights.append(weights[-1] * (size - x) // (x + 1))
     return Marginal(counts.start, weights)
@@ -96,7 +98,7 @@ def _mass(count: Binomial, x: int, bits: int) -> tuple[int, int]:
     # The logarithms of the factorials are large, and nearly cancel.
     with ctx.workprec(bits + count.m.bit_length() + 32):
         mass = count.log_mass(x).exp() * (1 << bits)
-        return int(mass.lower().floor().unique_fmpz()), int(mass.upper().ceil().unique_fmpz())
+        return int(mass.lower().fmpq().floor()), int(mass.upper().fmpq().ceil())
 
 
 def _falling(count: Binomial, x: int, weight: int) -> list[int]:
