@@ -193,7 +193,7 @@ _cost = formulas.conditioning_cost.subs(_MAGNITUDE)
 
 conditioning_cost = Claim(
     "claim3",
-    Check(s_shortfall <= _cost, over=SMALL_CLASSES),
+    Check(s_shortfall <= _cost, over=CLASSES.up_to(4)),
     Check(s_shortfall <= _cost, over=TWO_BLOCKS),
     Check(s_mean_deviation <= _cost, over=CONSTANTS),
     source=formulas.conditioning_cost.source,
