@@ -58,10 +58,14 @@ s = _parameter("s", Domain(1, low_open=True), "s", "ratio of the union bound's g
 max_sq_norm = _parameter(
     "max_sq_norm", NONNEGATIVE, r"\sup_h\lVert h\rVert_2^2", "largest squared norm of a base hypothesis"
 )
-max_entry = _parameter("max_entry", NONNEGATIVE, r"H_\infty", "largest magnitude of an entry of a base hypothesis")
-tilt = _parameter("tilt", POSITIVE, r"\lambda", "factor in the exponent of a moment")
-width = _parameter("width", NONNEGATIVE, "B", "length of an interval that holds every value")
-max_diagonal = _parameter("max_diagonal", POSITIVE, r"\kappa", "largest diagonal entry of (L + (gamma_g + c_u) I)^-1")
+max_entry = _parameter(
+    "max_entry", NONNEGATIVE, r"\sup_h\lVert h\rVert_\infty", "largest magnitude of an entry of a base hypothesis"
+)
+tilt = _parameter("tilt", POSITIVE, r"\lambda_{\mathrm{tilt}}", "factor in the exponent of a moment")
+width = _parameter("width", NONNEGATIVE, r"B_{\mathrm{width}}", "length of an interval that holds every value")
+max_diagonal = _parameter(
+    "max_diagonal", POSITIVE, r"\kappa_{\max}", "largest diagonal entry of (L + (gamma_g + c_u) I)^-1"
+)
 y_change = _parameter("y_change", NONNEGATIVE, r"\lVert y_2-y_1\rVert", "distance between the two label vectors")
 y_norm = _parameter("y_norm", NONNEGATIVE, r"\lVert y_1\rVert", "norm of the first label vector")
 C_change = _parameter("C_change", NONNEGATIVE, r"\lVert C_1^{-1}-C_2^{-1}\rVert", "distance between the inverses of C")
