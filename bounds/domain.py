@@ -50,11 +50,9 @@ class Domain:
         return number
 
     def check_array(self, name: str, values: NDArray[np.number]) -> None:
-        suspects = [values.min(), values.max()]
-        if self.integer and values.dtype.kind == "f":
-            suspects.append(values[(values != np.floor(values)).argmax()])
-        for value in suspects:
-            if float(value) not in self:
+        """Only the ends are checked: a curve may pass between whole sizes, as with `np.geomspace`."""
+        for extreme in (np.minimum, np.maximum)[: 1 + (self.high < math.inf)]:
+            if not self.spans(float(value := extreme.reduce(values))):
                 raise InputError(f"{name} must be {self}, not {value}")
 
     def assumptions(self) -> dict[str, bool]:

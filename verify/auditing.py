@@ -1,13 +1,16 @@
 """The audit: the sources' claims, judged side by side and compared with the record."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
+from transbound.common.errors import LimitError
 from transbound.common.work import limits, map_chunks, seconds_left, workers
 from transbound.verify.claims import CLAIMS, find_claim
 from transbound.verify.judge import Tally, run_scope, run_sizes, verdict_from
-from transbound.verify.verdict import Verdict
+from transbound.verify.power import powers
+from transbound.verify.verdict import Power, Verdict
 
 
 @dataclass(frozen=True)
@@ -26,24 +29,37 @@ class Audit:
         return {"claims": [found.to_json() | {"recorded": CLAIMS[found.id].recorded} for found in self.claims]}
 
 
-def audit(*ids: str | Iterable[str], seed: int = 0, budget: float | None = None, jobs: int | None = None) -> Audit:
+def audit(
+    *ids: str | Iterable[str], seed: int = 0, budget: float | None = None, jobs: int | None = None, power: bool = False
+) -> Audit:
     """Judge the named claims, or all of them.
 
     Without a `budget` the scope is fixed, so one seed gives one answer. With one, the audit stops when it is spent,
-    and gives any time left over to larger sizes.
+    and gives any time left over to larger sizes. `power` also finds, for each inequality that holds, the smallest
+    strengthening that its fixed scope refutes.
     """
     named = [name for item in ids for name in ([item] if isinstance(item, str) else item)]
     chosen = list(dict.fromkeys(find_claim(name).id for name in named)) or list(CLAIMS)
     with limits(budget=budget, jobs=jobs):
-        tallies = dict(map_chunks(_own_scope, ((id, seed) for id in chosen), total=len(chosen), label="Judging claims"))
+        tasks = ((id, seed, power) for id in chosen)
+        results = list(map_chunks(_own_scope, tasks, total=len(chosen), label="Judging claims"))
+        tallies = {id: found for id, found, _ in results}
         if budget is not None:
             tallies.update(_widened(tallies, seed))
-    return Audit(tuple(verdict_from(CLAIMS[id], tallies[id]) for id in chosen))
+    caught = {id: factors for id, _, factors in results}
+    return Audit(tuple(replace(verdict_from(CLAIMS[id], tallies[id]), powers=caught[id]) for id in chosen))
 
 
-def _own_scope(task: tuple[str, int]) -> tuple[str, list[Tally]]:
-    id, seed = task
-    return id, run_scope(CLAIMS[id], seed)
+def _own_scope(task: tuple[str, int, bool]) -> tuple[str, list[Tally], tuple[Power, ...] | None]:
+    id, seed, power = task
+    tallies = run_scope(CLAIMS[id], seed, keep_instances=power)
+    caught: tuple[Power, ...] | None = () if power else None
+    if power and not any(tally.violation for tally in tallies):
+        with suppress(LimitError):
+            caught = powers(
+                (check, tally.passed or []) for check, tally in zip(CLAIMS[id].checks, tallies, strict=True)
+            )
+    return id, [replace(tally, passed=None) for tally in tallies], caught
 
 
 def _widened(tallies: dict[str, list[Tally]], seed: int) -> Iterator[tuple[str, list[Tally]]]:

@@ -1,8 +1,10 @@
 """A claim: relations between quantities and formulas, each over a family of instances."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, Literal
 
+from transbound.bounds.expressions import as_expression
 from transbound.bounds.sources import Source
 from transbound.verify.families.family import Family
 from transbound.verify.instance import Instance, with_test_size
@@ -13,11 +15,22 @@ Kind = Literal["error", "misprint", "edge case", "reading"]
 
 
 class Check:
-    """One relation, at each instance of a family that meets the conditions."""
+    """One relation, at each instance of a family that meets the conditions.
+
+    Where the subject is a quantile, `mean` is the mean of the same statistic. It tells which part of the truth each
+    term of the bound has to cover.
+    """
 
     def __init__(
-        self, relation: Any, *, over: Family, where: Sequence[Any] = (), could_move: Quantity | None = None
+        self,
+        relation: Any,
+        *,
+        over: Family,
+        where: Sequence[Any] = (),
+        could_move: Quantity | None = None,
+        mean: Any = None,
     ) -> None:
+        self.mean = None if mean is None else as_expression(mean)
         self.statement = relation if isinstance(relation, Statement) else Statement(relation, could_move=could_move)
         self.family = over
         self.conditions = [c if isinstance(c, Statement) else Statement(c) for c in where]
@@ -25,6 +38,10 @@ class Check:
         self.required = list(dict.fromkeys(name for statement in statements for name in statement.inputs))
         self.inputs = {*self.required, *(name for each in statements for q in each.quantities for name in q.optional)}
         self.tail = next((quantity for quantity in self.statement.quantities if quantity.law), None)
+
+    @cached_property
+    def varies_eps(self) -> bool:
+        return self.tail is not None and "eps" not in self.family.first()
 
     def outcomes(self, instances: Iterable[Instance]) -> Iterator[Outcome]:
         for instance in instances:

@@ -7,9 +7,13 @@ from transbound.common.digits import to_digits
 from transbound.common.errors import LimitError
 from transbound.common.work import check_deadline
 from transbound.verify.claim import Check, Claim
-from transbound.verify.instance import to_text
+from transbound.verify.instance import Instance, to_text
+from transbound.verify.search import climb
 from transbound.verify.statement import Outcome
 from transbound.verify.verdict import Sighting, Verdict
+
+_SEARCHED_SIZE = 3
+_SEARCH_STEPS = 100
 
 
 @dataclass
@@ -25,6 +29,9 @@ class Tally:
     unfinished: int | None = None
     """The size at which a violation, the budget or a limit ended the work."""
     stopped_by: str | None = None
+    searched: bool = False
+    passed: list[Instance] | None = None
+    """If this is a list, it collects each instance at which the check held."""
 
     def record(self, check: Check, outcomes: Iterable[Outcome]) -> None:
         """Count the outcomes up to the first violation."""
@@ -41,6 +48,8 @@ class Tally:
                     return
                 elif outcome.closeness is not None and (best is None or outcome.closeness > best):
                     closest, best = outcome, outcome.closeness
+                if outcome.holds and self.passed is not None:
+                    self.passed.append(outcome.instance)
                 check_deadline()
         finally:
             if closest:
@@ -57,14 +66,31 @@ def judge(claim: Claim, *, seed: int = 0) -> Verdict:
     return verdict_from(claim, run_scope(claim, seed))
 
 
-def run_scope(claim: Claim, seed: int) -> list[Tally]:
-    """Each check over its family's own sizes, until one of them is violated."""
-    tallies = [Tally() for _ in claim.checks]
+def run_scope(claim: Claim, seed: int, *, keep_instances: bool = False) -> list[Tally]:
+    """Each check over its family's own sizes and then under attack, until one of them is violated."""
+    tallies = [Tally(passed=[] if keep_instances else None) for _ in claim.checks]
     for check, tally in zip(claim.checks, tallies, strict=True):
         run_sizes(check, tally, check.family.sizes, seed)
+        if not (tally.violation or tally.stopped_by):
+            _attack(check, tally, seed)
         if tally.violation:
             break
     return tallies
+
+
+def _attack(check: Check, tally: Tally, seed: int) -> None:
+    """Optimise from the closest small instance, unless a tie has been reached already."""
+    small = [size for size in check.family.sizes if size <= _SEARCHED_SIZE]
+    if not (small and check.family.space and tally.closest and tally.closest.closeness):
+        return
+    starts = filter(check.family.space, check.family.of_size(small[-1], seed))
+    before = tally.instances
+    try:
+        if start := max(check.outcomes(starts), key=Outcome.rank, default=None):
+            tally.record(check, climb(check, start.instance, steps=_SEARCH_STEPS, seed=seed))
+    except LimitError as error:
+        tally.stopped_by = str(error)
+    tally.searched = tally.instances > before
 
 
 def run_sizes(check: Check, tally: Tally, sizes: Iterable[int], seed: int) -> None:
@@ -125,13 +151,15 @@ def verdict_from(claim: Claim, tallies: Sequence[Tally]) -> Verdict:
 
 def _scope(check: Check, tally: Tally) -> str:
     parts = [check.family.description]
-    if check.tail and "eps" not in check.family.first():
+    if check.varies_eps:
         parts.append("each attainable eps")
     parts.extend(f"where {condition}" for condition in check.conditions)
     name = check.family.size_name
     reached = [f"{name} = {_runs(tally.finished)}"] if tally.finished else []
     if tally.unfinished is not None:
         reached.append(f"{name} = {tally.unfinished} {'up to the witness' if tally.violation else 'in part'}")
+    if tally.searched:
+        reached.append("a search")
     return ", ".join([*parts, " and ".join(reached)])
 
 

@@ -61,6 +61,12 @@ gap_tail = Quantity(
 binomial_tail = Quantity(
     exact.binomial_tail, summary="P(Bin(m, p)/m - p >= eps).", range=PROBABILITY, law=exact.binomial_law
 )
+lipschitz_tail = Quantity(
+    exact.lipschitz_tail,
+    summary="The largest P(f - Ef >= eps) over every function of the partition that one swap moves by at most beta.",
+    range=PROBABILITY,
+    law=exact.lipschitz_law,
+)
 rademacher = Quantity(
     exact.rademacher,
     summary="The transductive Rademacher complexity of the rows of V (Definition 1); p defaults to p0.",

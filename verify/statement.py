@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -33,6 +34,10 @@ class Outcome:
     closeness: float | None = None
     """log10 of the smaller side over the larger: 0 is a tie. It ranks and reports, and decides nothing."""
     reason: str | None = None
+
+    def rank(self) -> tuple[bool, float, bool]:
+        """Orders outcomes from the loosest to the closest, and violations after them all."""
+        return self.holds is False, -math.inf if self.closeness is None else round(self.closeness, 12), self.informative
 
 
 class Statement:
@@ -70,6 +75,16 @@ class Statement:
     @property
     def is_inequality(self) -> bool:
         return self.operator in ("<", "<=")
+
+    @property
+    def sides_as_written(self) -> tuple[Expr, Expr]:
+        """The subject's side, and the bound."""
+        left, right = self.written.args
+        return (left, right) if self.bounds_from_above != (self.written.rel_op in (">", ">=")) else (right, left)
+
+    def value_of(self, expr: Expr, instance: Instance) -> Real:
+        expanded, symbols, quantities = _prepared(expr)
+        return rigorous.evaluate(expanded, self._point(symbols, quantities, with_test_size(instance)))
 
     def at(self, instance: Instance) -> Outcome:
         full = with_test_size(instance)
@@ -109,7 +124,7 @@ class Statement:
             iter(candidates), None
         )
 
-    def _ends_of_range(self) -> list[tuple[Expr, list[Symbol], list[Quantity]]] | None:
+    def _ends_of_range(self) -> list[Expr] | None:
         """The ends of the range that could break the relation, or None if one of them is unlimited."""
         if self._moving is None:
             return None
@@ -117,10 +132,7 @@ class Statement:
         symbol, ends = self._moving.symbol, [high, low]
         if self.is_inequality and self.small.has(symbol) != self.large.has(symbol):
             ends = [high] if self.small == symbol else [low] if self.large == symbol else ends
-        if None in ends or self.operator == "!=":
-            return None
-        expanded = [expand_names(as_expression(end)) for end in ends]
-        return [(end, list(end.free_symbols - end.atoms(QuantitySymbol)), quantities_in(end)) for end in expanded]
+        return None if None in ends or self.operator == "!=" else ends
 
     def _point(
         self, symbols: Sequence[Symbol], quantities: Sequence[Quantity], instance: Instance
@@ -142,11 +154,11 @@ class Statement:
         if self._moving is None or self._extremes is None:
             return True
         symbol = self._moving.symbol
-        for end, symbols, quantities in self._extremes:
+        for end in self._extremes:
             try:
-                moved = {**point, symbol: rigorous.evaluate(end, self._point(symbols, quantities, instance))}
+                moved = {**point, symbol: self.value_of(end, instance)}
                 sides = [
-                    rigorous.evaluate(side, moved) if symbol in side.free_symbols else value
+                    rigorous.evaluate(side, moved) if self._moving in _prepared(side)[2] else value
                     for side, value in ((self.small, small), (self.large, large))
                 ]
             except (Undefined, rigorous.Unresolved):
@@ -154,6 +166,12 @@ class Statement:
             if self._relates(*sides) is False:
                 return True
         return False
+
+
+@lru_cache(maxsize=1024)
+def _prepared(expr: Expr) -> tuple[Expr, list[Symbol], list[Quantity]]:
+    expanded = expand_names(as_expression(expr))
+    return expanded, list(expanded.free_symbols - expanded.atoms(QuantitySymbol)), quantities_in(expanded)
 
 
 def log10(value: Real) -> float | None:

@@ -14,9 +14,12 @@ from transbound.common.errors import InputError, LimitError, brief
 from transbound.common.work import check_deadline, report_progress
 from transbound.verify.claim import Check, Claim
 from transbound.verify.instance import Instance, count_points, read_input, to_json, with_test_size
+from transbound.verify.looseness import Term, split_looseness
+from transbound.verify.search import climb
 from transbound.verify.statement import Outcome, log10
 
 MAX_ROWS = 10_000
+_SEARCH_STEPS = 200
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,14 @@ class Row:
     holds: bool
     informative: bool
     closeness: float
+    searched: bool
+    """Whether an optimiser found the instance, rather than the family listing it."""
+    terms: tuple[Term, ...]
 
     def to_json(self) -> dict[str, Any]:
-        names = ("claim", "relation", "truth", "bound", "log10_ratio", "holds", "informative")
-        return {name: getattr(self, name) for name in names} | {"inputs": to_json(self.inputs)}
+        names = ("claim", "relation", "truth", "bound", "log10_ratio", "holds", "informative", "searched")
+        terms = [term.to_json() for term in self.terms]
+        return {name: getattr(self, name) for name in names} | {"inputs": to_json(self.inputs), "terms": terms}
 
 
 @dataclass(frozen=True)
@@ -142,11 +149,20 @@ def _cells(check: Check, pinned: Instance, tied: Mapping[str, Formula]) -> Itera
 
 
 def _row(claim: Claim, check: Check, cell: Instance, tied: Mapping[str, Formula], seed: int) -> Iterator[Row]:
-    best: Outcome | None = None
+    listed = start = None
     for outcome in check.outcomes(_instances(check, cell, tied, seed)):
         check_deadline()
-        if outcome.holds is not None and (best is None or _rank(outcome) > _rank(best)):
-            best = outcome
+        if outcome.holds is not None:
+            listed = max(listed or outcome, outcome, key=Outcome.rank)
+            if check.family.space and check.family.space(outcome.instance):
+                start = max(start or outcome, outcome, key=Outcome.rank)
+    best = listed
+    if listed and listed.holds and listed.closeness and start and not cell.keys() & {"V", "U", "W"}:
+        pinned = {name: value for name, value in start.instance.items() if name in cell or name in tied}
+        steps = _SEARCH_STEPS if (count_points(start.instance) or 0) <= 10 else _SEARCH_STEPS // 10
+        best = max(
+            listed, *climb(check, start.instance, steps=steps, seed=seed, pinned=pinned), listed, key=Outcome.rank
+        )
     if best is None or best.truth is None or best.bound is None:
         return
     above, below = log10(best.truth), log10(best.bound)
@@ -161,12 +177,10 @@ def _row(claim: Claim, check: Check, cell: Instance, tied: Mapping[str, Formula]
         None if above is None or below is None else above - below,
         bool(best.holds),
         best.informative,
-        _rank(best)[1],
+        best.rank()[1],
+        best is not listed,
+        split_looseness(check, best.instance),
     )
-
-
-def _rank(outcome: Outcome) -> tuple[bool, float]:
-    return not outcome.holds, -math.inf if outcome.closeness is None else outcome.closeness
 
 
 def _instances(check: Check, cell: Instance, tied: Mapping[str, Formula], seed: int) -> Iterator[Instance]:

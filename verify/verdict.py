@@ -1,6 +1,7 @@
 """What the judge found."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, NoReturn
 
 from transbound.verify.instance import to_json
@@ -26,6 +27,23 @@ class Sighting:
 
 
 @dataclass(frozen=True)
+class Power:
+    """The claim is refuted once it is strengthened, in the way that `how` names, by `factor` or more."""
+
+    how: str
+    factor: Fraction | None
+    """None if no factor up to a million is caught."""
+    violation: Sighting | None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "how": self.how,
+            "factor": None if self.factor is None else float(self.factor),
+            "witness": self.violation and to_json(self.violation.instance),
+        }
+
+
+@dataclass(frozen=True)
 class Verdict:
     """`verdict` is one of `proved`, `checked`, `vacuous`, `refuted` and `undecided`."""
 
@@ -42,6 +60,8 @@ class Verdict:
     closest: Sighting | None
     complete: bool
     """False if the budget ended before the claim's own scope did."""
+    powers: tuple[Power, ...] | None = None
+    """None unless they were asked for."""
 
     @property
     def witness(self) -> dict[str, Any] | None:
@@ -58,8 +78,12 @@ class Verdict:
 
     def to_json(self) -> dict[str, Any]:
         names = ("id", "verdict", "scope", "instances", "informative", "tightness", "kind", "reason", "reading")
-        return {name: getattr(self, name) for name in names} | {
+        document = {name: getattr(self, name) for name in names} | {
             "witness": to_json(self.witness),
             "violation": self.violation and self.violation.to_json(),
             "closest": self.closest and self.closest.to_json(),
         }
+        if self.powers is not None:
+            document["powers"] = [power.to_json() for power in self.powers]
+            document["power"] = self.powers[0].to_json()["factor"] if self.powers else None
+        return document

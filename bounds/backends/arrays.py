@@ -13,7 +13,14 @@ from transbound.bounds.backends.tree import Arithmetic, Node, Undefined, compile
 
 Floats = NDArray[np.float64]
 
-_BLOCK = 15_000
+_BLOCK = 30_000
+_UFUNCS = {
+    name: getattr(np, name)
+    for name in (
+        *("add", "subtract", "multiply", "divide", "power", "sqrt", "exp", "log"),
+        *("minimum", "maximum", "abs", "floor", "ceil", "cosh", "sinh", "tanh"),
+    )
+}
 
 
 def evaluate(
@@ -40,11 +47,12 @@ def evaluate(
             arithmetic = _FloatArithmetic(block)
             arithmetic.known.update(shared)
             out = result.reshape(-1)[part]
-            out[:] = arithmetic.evaluate(tree)
+            if (computed := arithmetic.evaluate(tree, out)) is not out:
+                out[:] = computed
             if may_overflow:
                 _redo_precisely(tree, block, out)
             if not start:
-                shared = {node: value for node, value in arithmetic.known.items() if np.ndim(value) == 0}
+                shared = {node: value for node, value in arithmetic.known.items() if not value.ndim}
     return result
 
 
@@ -62,11 +70,24 @@ def _redo_precisely(tree: Node, block: Mapping[Symbol, Any], out: Floats) -> Non
 
 class _FloatArithmetic(Arithmetic):
     def __getattr__(self, operation: str) -> Any:
-        if hasattr(np, operation):
-            return getattr(np, operation)
         from scipy import special  # Slow to import, and most formulas do without it.
 
         return getattr(special, {"binomial": "binom"}.get(operation, operation))
+
+    def evaluate(self, node: Node, out: Floats | None = None) -> Any:
+        """Writes into `out`, or over an operand that nothing else needs, so that the work stays in the cache."""
+        ufunc = _UFUNCS.get(node.operation)
+        if ufunc is None or node in self.known:
+            result = super().evaluate(node)
+        else:
+            operands = [self.evaluate(operand) for operand in node.operands]
+            for operand, value in zip(node.operands, operands, strict=True):
+                if out is None and value.ndim and not operand.reused and operand.operation != "variable":
+                    out = value
+            result = ufunc(*operands, out=out if any(value.ndim for value in operands) else None)
+        if node.reused or not result.ndim:
+            self.known[node] = result
+        return result
 
     def constant(self, value: Fraction) -> Any:
         return np.float64(value if abs(value) < 10**308 else np.inf if value > 0 else -np.inf)

@@ -7,8 +7,10 @@ which asks for more precision: clipping it would call a value real that may not 
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 
 from flint import arb, ctx, fmpq, fmpz
+from sympy import Symbol
 
 from transbound.bounds.backends.tree import Arithmetic, Node, Undefined
 from transbound.common.errors import LimitError
@@ -138,6 +140,8 @@ class BallArithmetic(Arithmetic):
                 return fmpq(0) if arb(n).is_finite() else n
             count = int(min(k, n - k).p if isinstance(n, fmpq) and n.q == 1 and n >= 0 else k.p)
             if isinstance(n, fmpq) and count * n.height_bits() <= _exact_bits():
+                if n.q == 1 and n >= 0:
+                    return fmpq(math.comb(int(n.p), count))
                 rising = fmpz(1)
                 for i in range(count):
                     rising *= n.p - i * n.q
@@ -160,8 +164,23 @@ class BallArithmetic(Arithmetic):
             raise Undefined("a sum whose limits are not integers")
         if last - first >= MAX_TERMS:
             raise LimitError(f"a sum has more than {MAX_TERMS:,} terms")
-        result: Value = fmpq(0)
-        for index in range(int(first.p), int(last.p) + 1):
-            check_deadline()
-            result += BallArithmetic({**self.values, node.detail: fmpq(index)}).evaluate(term)
-        return result
+        index, symbols = node.detail
+        values = tuple((symbol, self.values[symbol]) for symbol in symbols)
+        is_exact = all(isinstance(value, fmpq) for _, value in values)
+        return (_remembered_total if is_exact else _total)(
+            term, index, range(int(first.p), int(last.p) + 1), values, ctx.prec
+        )
+
+
+def _total(term: Node, index: Symbol, indices: range, values: tuple[tuple[Symbol, Value], ...], _bits: int) -> Value:
+    result: Value = fmpq(0)
+    point = dict(values)
+    for i in indices:
+        check_deadline()
+        point[index] = fmpq(i)
+        result += BallArithmetic(point).evaluate(term)
+    return result
+
+
+# A sum is long, and the audit asks for the same one at each instance of a size.
+_remembered_total = lru_cache(maxsize=256)(_total)

@@ -91,5 +91,5 @@ class _MpmathArithmetic(Arithmetic):
         first, last = (int(self.evaluate(end)) for end in ends)
         if last - first >= MAX_TERMS:
             raise LimitError(f"a sum has more than {MAX_TERMS:,} terms")
-        points = ({**self.values, node.detail: self._context.mpf(index)} for index in range(first, last + 1))
+        points = ({**self.values, node.detail[0]: self._context.mpf(index)} for index in range(first, last + 1))
         return self._context.fsum(_MpmathArithmetic(point, self._context).evaluate(term) for point in points)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 
 import sympy
 from flint import arb, ctx, fmpq
@@ -104,9 +104,15 @@ def _exactly(value: Real | int) -> Expr | None:
     return sympy.Rational(value.numerator, value.denominator)
 
 
+@lru_cache(maxsize=256)
+def _symbols(expr: Expr) -> set[Symbol]:
+    """Remembered, because SymPy takes milliseconds to find those of a sum."""
+    return set(expr.free_symbols)
+
+
 def _closed_form(expr: Expr, point: Point) -> Expr | None:
     """`expr` at the point as a simplified SymPy constant, or None where that would be unsafe or too long."""
-    values = {symbol: _exactly(point[symbol]) for symbol in expr.free_symbols}
+    values = {symbol: _exactly(point[symbol]) for symbol in _symbols(expr)}
     if None in values.values():
         return None
     try:

@@ -5,7 +5,7 @@ branches, and runs generated source.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import Any
@@ -35,13 +35,14 @@ class Undefined(InputError):
     """The expression has no real value at this point."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Node:
     """`operation` names a method of a back end. Equal subexpressions share one node, so each is computed once."""
 
     operation: str
     operands: tuple["Node", ...] = ()
     detail: Any = None
+    reused: bool = False
 
     def uses(self, *operations: str) -> bool:
         return self.operation in operations or any(operand.uses(*operations) for operand in self.operands)
@@ -68,7 +69,8 @@ class Arithmetic:
                 result = method(*map(self.evaluate, node.operands))
             else:
                 result = method(*map(self.evaluate, node.operands), node.detail)
-            self.known[node] = result
+            if node.reused:
+                self.known[node] = result
         return result
 
     def variable(self, symbol: Symbol) -> Any:
@@ -89,12 +91,21 @@ def compile_tree(expr: Expr) -> Node:
     return _Compiler().node(expr)
 
 
+@lru_cache(maxsize=64)
+def _compile_sum(expr: Expr) -> Node:
+    """Every expression that holds this sum gets the same term, by which a back end can remember the sum's value."""
+    index, first, last = expr.limits[0]
+    return Node("total", tuple(map(_Compiler().node, (expr.function, first, last))), (index, tuple(expr.free_symbols)))
+
+
 class _Compiler:
     def __init__(self) -> None:
         self._nodes: dict[Expr, Node] = {}
 
     def node(self, expr: Expr) -> Node:
-        if expr not in self._nodes:
+        if expr in self._nodes:
+            self._nodes[expr].reused = True
+        else:
             self._nodes[expr] = self._translate(expr)
         return self._nodes[expr]
 
@@ -122,8 +133,7 @@ class _Compiler:
         if isinstance(expr, sympy.Piecewise):
             return self._branches(expr.args)
         if isinstance(expr, sympy.Sum) and len(expr.limits) == 1:
-            index, first, last = expr.limits[0]
-            return Node("total", (self.node(expr.function), self.node(first), self.node(last)), index)
+            return replace(_compile_sum(expr))
         if expr in (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I):
             raise Undefined(f"the expression is not a real number: it contains {expr}")
         raise InputError(f"{expr.func.__name__} is not among the functions that transbound can evaluate")
@@ -141,8 +151,15 @@ class _Compiler:
 
     def _product(self, factors: tuple[Expr, ...]) -> Node:
         logarithms = [factor for factor in factors if isinstance(factor, sympy.log) and factor.free_symbols]
-        above = [self.node(f) for f in factors if f not in logarithms and not _is_reciprocal(f)]
-        below = [self._power(f.base, -f.exp) for f in factors if _is_reciprocal(f)]
+        # SymPy splits sqrt(2 r Q) into three roots. One is quicker, and more often rational.
+        roots = [f for f in factors if f.is_Pow and abs(f.exp) == sympy.S.Half and f.base.is_nonnegative]
+        roots = roots if len(roots) > 1 else []
+        others = [factor for factor in factors if factor not in logarithms + roots]
+        above = [self.node(factor) for factor in others if not _is_reciprocal(factor)]
+        below = [self._power(factor.base, -factor.exp) for factor in others if _is_reciprocal(factor)]
+        if roots:
+            radicand = (root.base if root.exp > 0 else sympy.Pow(root.base, -1, evaluate=False) for root in roots)
+            above.append(Node("sqrt", (self._product(tuple(radicand)),)))
         product = _fold("multiply", above or [self.node(sympy.S.One)])
         if below:
             product = Node("divide", (product, _fold("multiply", below)))

@@ -16,6 +16,9 @@ def audit(
     budget: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="Stop by then, and spend what is left on larger sizes.")
     ] = None,
+    power: Annotated[
+        bool, typer.Option("--power", help="Also find the smallest strengthening of each claim that is refuted.")
+    ] = False,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
@@ -24,7 +27,7 @@ def audit(
     from transbound.verify import auditing
 
     with working(None, jobs):
-        result = auditing.audit(ids or (), seed=seed, budget=budget)
+        result = auditing.audit(ids or (), seed=seed, budget=budget, power=power)
     if as_json:
         print_json(result.to_json())
     else:

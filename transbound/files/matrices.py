@@ -54,7 +54,8 @@ def _table(text: str, origin: str) -> list[list[str]]:
     if not lines:
         raise InputError(f"{origin} is empty")
     # A comma comes last, because it is a decimal mark wherever another separator is in use.
-    separator = next((mark for mark in ";\t|," if mark in lines[-1].strip()), " ")
+    numeric = [line.strip() for line in lines if _NUMBER_LIKE.match(line.lstrip(' "'))] + [lines[-1].strip()]
+    separator = next((mark for mark in ";\t|," if any(mark in line for line in numeric)), " ")
     try:
         rows = list(
             csv.reader(map(str.strip, lines) if separator == " " else lines, delimiter=separator, skipinitialspace=True)

@@ -40,7 +40,27 @@ def show_tightness(result: Tightness) -> None:
             numeric=("size", "truth", "bound", "truth/bound"),
         )
         fields([("closest", f"{_ratio(closest)} at {to_text(closest.inputs, 400)}")], indent=0, unwrapped=["closest"])
+        if rows[-1].terms:
+            _show_terms(rows[-1])
         say()
+
+
+def _show_terms(row: Row) -> None:
+    whole = "the bound" if row.terms[0].covers is None else "the looseness"
+    say()
+    table(
+        ("value", "has to cover", f"share of {whole}", f"term, at size {row.size}"),
+        (
+            (
+                number(term.value, fractions=False),
+                "-" if term.covers is None else number(term.covers, fractions=False),
+                "-" if term.share is None else f"{term.share:.1%}",
+                term.name,
+            )
+            for term in row.terms
+        ),
+        numeric=("value", "has to cover", f"share of {whole}"),
+    )
 
 
 def _ratio(row: Row) -> str:
@@ -48,7 +68,8 @@ def _ratio(row: Row) -> str:
 
 
 def _remark(row: Row) -> str:
-    return "violated" if not row.holds else "" if row.informative else "vacuous"
+    remarks = {"violated": not row.holds, "vacuous": not row.informative, "by search": row.searched}
+    return ", ".join(remark for remark, applies in remarks.items() if applies)
 
 
 def tightness_csv(result: Tightness) -> str:

@@ -13,7 +13,7 @@ from transbound.verify.verdict import Sighting, Verdict
 KINDS = {
     "error": "an error: the statement is false as it was meant",
     "misprint": "a misprint: the statement that was evidently meant holds",
-    "edge case": "an edge case: it fails only at the smallest sizes",
+    "edge case": "an edge case: it fails only where a size is as small as it can be",
     "reading": "a reading of ours: the source does not make this claim",
 }
 
@@ -23,6 +23,13 @@ def sides(seen: Sighting) -> str:
     if truth == bound and seen.truth != seen.bound:
         truth, bound = str(seen.truth), str(seen.bound)
     return f"truth {truth}, bound {bound}"
+
+
+def power_text(found: Verdict) -> str:
+    return "; ".join(
+        f"{power.how} {float(power.factor):g}" if power.factor else f"{power.how} any factor: not refuted"
+        for power in found.powers or ()
+    )
 
 
 def show_audit(audit: Audit) -> None:
@@ -38,6 +45,9 @@ def show_audit(audit: Audit) -> None:
         if found.verdict in ("refuted", "undecided"):
             say()
             show_failure(found)
+    if measured := [found for found in audit if found.powers]:
+        say()
+        table(("claim", "refuted once strengthened to"), ((found.id, power_text(found)) for found in measured))
     counts = Counter(found.verdict for found in audit)
     say()
     fields(

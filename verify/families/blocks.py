@@ -5,7 +5,7 @@ from itertools import product
 from random import Random
 
 from transbound.verify.families.family import Family, as_matrix
-from transbound.verify.families.vectors import is_loss_class
+from transbound.verify.families.vectors import class_space, is_loss_class
 from transbound.verify.instance import Instance
 
 _MOST_POINTS_IN_THREE_BLOCKS = 300
@@ -31,6 +31,7 @@ BLOCKS = Family(
     _block_classes,
     (300, 1000, 2000),
     [3000, 5000, 10_000, 20_000, 50_000, 100_000],
+    space=class_space,
     splits=lambda n: sorted({max(n // 5, 1), n // 2}),
 )
 

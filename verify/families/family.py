@@ -27,6 +27,14 @@ def some_splits(n: int) -> Iterable[int]:
 
 
 @dataclass(frozen=True)
+class Space:
+    """The instances of one shape, as a box [0, 1]^d in which an optimiser can move."""
+
+    start: list[float]
+    build: Callable[[Sequence[Fraction]], Instance | None]
+
+
+@dataclass(frozen=True)
 class Family:
     description: str
     members: Members
@@ -38,6 +46,8 @@ class Family:
     size_name: str = "n"
     drawn: "Callable[[Sequence[int]], SearchStrategy[Instance]] | None" = None
     """A strategy that shrinks better than the default, given the sizes."""
+    space: Callable[[Instance], Space | None] | None = None
+    """The space around a member, unless that is too large to search."""
 
     def of_split(self, m: int, u: int, seed: int = 0) -> Iterable[Instance]:
         return self.members(m, u, Random(f"{seed}/{m}/{u}"))
@@ -86,13 +96,19 @@ class Family:
             options = st.builds(choices, replace(self, sizes=sizes).strategy(), st.integers(0))
             return options.filter(bool).flatmap(st.sampled_from)
 
-        return replace(self, description=f"{self.description}, {description}", members=members, drawn=drawn)
+        return replace(self, description=f"{self.description}, {description}", members=members, drawn=drawn, space=None)
 
     def filtered(self, description: str, keep: Callable[[Instance], bool]) -> "Family":
         def members(m: int, u: int, random: Random) -> Iterator[Instance]:
             return filter(keep, self.members(m, u, random))
 
-        return replace(self, description=description, members=members, drawn=None)
+        def space(instance: Instance) -> Space | None:
+            whole = self.space(instance) if self.space else None
+            if whole is None:
+                return None
+            return Space(whole.start, lambda point: found if (found := whole.build(point)) and keep(found) else None)
+
+        return replace(self, description=description, members=members, drawn=None, space=self.space and space)
 
     def crossed(self, **grids: Sequence[Any]) -> "Family":
         """Each instance at each combination of the further values. An `int` is a count, and text is a fraction."""
@@ -102,7 +118,7 @@ class Family:
         }
         combinations = [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
         described = [f"{name} = {' or '.join(map(fraction_text, grid))}" for name, grid in values.items()]
-        return self.varied(", ".join(described), lambda *_: combinations)
+        return replace(self.varied(", ".join(described), lambda *_: combinations), space=self.space)
 
 
 def as_vector(entries: Iterable[Any]) -> Vector:
@@ -111,3 +127,18 @@ def as_vector(entries: Iterable[Any]) -> Vector:
 
 def as_matrix(rows: Iterable[Iterable[Any]]) -> Matrix:
     return tuple(map(as_vector, rows))
+
+
+def entry_space(instance: Instance, name: str, *, most: int = 48) -> Space | None:
+    """The matrix `name` with each entry free between its present least and greatest, or between 0 and 1."""
+    entries = [entry for row in instance[name] for entry in row]
+    if len(entries) > most:
+        return None
+    low, width = min(*entries, 0), len(instance[name][0])
+    spread = max(*entries, 0) - low or 1
+
+    def build(point: Sequence[Fraction]) -> Instance:
+        moved = [low + spread * x for x in point]
+        return {**instance, name: as_matrix(moved[i : i + width] for i in range(0, len(moved), width))}
+
+    return Space([float((entry - low) / spread) for entry in entries], build)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from transbound.bounds.learners import Consistency
 from transbound.common.values import Matrix
-from transbound.verify.families.family import Family, as_matrix, some_splits
+from transbound.verify.families.family import Family, Space, as_matrix, entry_space, some_splits
 from transbound.verify.families.networks import cycle
 from transbound.verify.instance import Instance
 
@@ -41,6 +41,15 @@ def _kernels(m: int, u: int, random: Random) -> Iterator[Instance]:
     return ({"U": U, "m": m} for U in (*map(gram, _factors(m + u, random)), _consistency_kernel(m + u)))
 
 
+def _kernel_space(instance: Instance) -> Space:
+    """A kernel moves through a factor of two columns, so that it stays positive semidefinite."""
+
+    def build(point: Sequence[Fraction]) -> Instance:
+        return {**instance, "U": gram(as_matrix(zip(*[iter(2 * x - 1 for x in point)] * 2, strict=True)))}
+
+    return Space([1.0] * 2 * len(instance["U"]), build)
+
+
 def _drawn_matrix(sizes: Sequence[int]) -> "SearchStrategy[Instance]":
     from transbound.verify.families.strategies import factor
 
@@ -52,6 +61,20 @@ def _drawn_kernel(sizes: Sequence[int]) -> "SearchStrategy[Instance]":
 
 
 MATRICES = Family(
-    "structured and drawn matrices", _matrices, range(2, 8), range(8, 17), some_splits, drawn=_drawn_matrix
+    "structured and drawn matrices",
+    _matrices,
+    range(2, 8),
+    range(8, 17),
+    some_splits,
+    drawn=_drawn_matrix,
+    space=lambda instance: entry_space(instance, "U"),
 )
-KERNELS = Family("structured and drawn kernels", _kernels, range(2, 8), range(8, 17), some_splits, drawn=_drawn_kernel)
+KERNELS = Family(
+    "structured and drawn kernels",
+    _kernels,
+    range(2, 8),
+    range(8, 17),
+    some_splits,
+    drawn=_drawn_kernel,
+    space=_kernel_space,
+)

@@ -7,7 +7,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from transbound.common.values import Matrix, Vector
-from transbound.verify.families.family import Family, as_matrix, as_vector, some_splits
+from transbound.verify.families.family import Family, Space, as_matrix, as_vector, some_splits
 from transbound.verify.instance import Instance
 
 if TYPE_CHECKING:
@@ -47,6 +47,33 @@ def _graphs(m: int, u: int, random: Random) -> Iterator[Instance]:
         yield from ({"W": W, "y": y, "m": m} for y in dict.fromkeys(_labellings(m + u, random)))
 
 
+def _graph_space(instance: Instance) -> Space:
+    """The weights, and the learner's c_u and gamma_g where there are any. The labels stay."""
+    n = len(instance["W"])
+    pairs = list(combinations(range(n), 2))
+    settings = [name for name in ("c_u", "gamma_g") if name in instance]
+
+    def build(point: Sequence[Fraction]) -> Instance:
+        weights = dict(zip(pairs, map(_stretched, point), strict=False))
+        moved = {
+            name: max(x, Fraction(1, 1000)) if name == "c_u" else _stretched(x)
+            for name, x in zip(settings, point[len(pairs) :], strict=True)
+        }
+        return {**instance, **moved, "W": graph(n, lambda i, j: weights[i, j])}
+
+    start = [_squeezed(instance["W"][i][j]) for i, j in pairs]
+    return Space(start + [float(instance[s]) if s == "c_u" else _squeezed(instance[s]) for s in settings], build)
+
+
+def _stretched(x: Fraction) -> Fraction:
+    """Maps [0, 1] onto [0, 1000], with 1/2 near 1."""
+    return x / (1 - x) if x < 1 else Fraction(1000)
+
+
+def _squeezed(value: Fraction) -> float:
+    return float(value / (1 + value))
+
+
 def _drawn_graph(sizes: Sequence[int]) -> "SearchStrategy[Instance]":
     from transbound.verify.families.strategies import labelled_graph
 
@@ -54,7 +81,13 @@ def _drawn_graph(sizes: Sequence[int]) -> "SearchStrategy[Instance]":
 
 
 GRAPHS = Family(
-    "paths, stars, cliques and drawn graphs", _graphs, range(2, 6), range(6, 15), some_splits, drawn=_drawn_graph
+    "paths, stars, cliques and drawn graphs",
+    _graphs,
+    range(2, 6),
+    range(6, 15),
+    some_splits,
+    drawn=_drawn_graph,
+    space=_graph_space,
 )
 
 SIGNED_GRAPHS = GRAPHS.filtered(

@@ -26,6 +26,12 @@ def _drawn_population(sizes: Sequence[int]) -> "SearchStrategy[Instance]":
 POPULATIONS = Family("every 0/1 population", _populations, range(2, 25), range(25, 5001), drawn=_drawn_population)
 
 
+# The worst tail depends on eps and beta only through their ratio.
+SPLITS = Family(
+    "every function at every split", lambda m, u, _: [{"m": m, "u": u, "beta": Fraction(1)}], range(2, 9), [9, 10]
+)
+
+
 def _coins(m: int, _u: int, _: Random) -> Iterator[Instance]:
     chances = {Fraction(1, m + 1), Fraction(1, m), Fraction(1, 100), Fraction(1, 4), Fraction(1, 2), Fraction(9, 10)}
     return ({"m": m, "p": p} for p in sorted(chances, reverse=True))

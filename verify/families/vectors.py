@@ -8,7 +8,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from transbound.common.values import Matrix
-from transbound.verify.families.family import Family, as_matrix, some_splits
+from transbound.verify.families.family import Family, Space, as_matrix, entry_space, some_splits
 from transbound.verify.instance import Instance
 
 if TYPE_CHECKING:
@@ -49,6 +49,10 @@ def _classes(m: int, u: int, random: Random) -> Iterator[Instance]:
     return ({"V": V, "m": m} for V in dict.fromkeys(found))
 
 
+def class_space(instance: Instance) -> Space | None:
+    return entry_space(instance, "V")
+
+
 def _drawn_class(sizes: Sequence[int]) -> "SearchStrategy[Instance]":
     from transbound.verify.families.strategies import vector_class
 
@@ -56,7 +60,13 @@ def _drawn_class(sizes: Sequence[int]) -> "SearchStrategy[Instance]":
 
 
 CLASSES = Family(
-    "extremal and drawn classes", _classes, range(2, 9), range(9, 21), splits=some_splits, drawn=_drawn_class
+    "extremal and drawn classes",
+    _classes,
+    range(2, 9),
+    range(9, 21),
+    splits=some_splits,
+    drawn=_drawn_class,
+    space=class_space,
 )
 
 
