@@ -158,11 +158,11 @@ def _faithful(function: Any, arguments: Sequence[Expr]) -> Expr:
         if not _leaves_reals(result) or any(map(_leaves_reals, arguments)):
             return result
     if function in (sympy.Min, sympy.Max):
-        return _extreme(function, arguments)
+        return extreme(function, arguments)
     return function(*arguments, evaluate=False)
 
 
-def _extreme(function: Any, arguments: Sequence[Expr]) -> Expr:
+def extreme(function: Any, arguments: Sequence[Expr]) -> Expr:
     """Min or Max as it stands. Even with evaluate=False, SymPy would refuse an argument that is never real."""
     distinct = frozenset(arguments)
     if len(distinct) == 1:
@@ -306,6 +306,8 @@ def as_expression(value: object) -> Expr:
     """A number, a formula, a quantity or a user's SymPy expression, in our symbols. Text is read only as a number."""
     if hasattr(value, "_sympy_") and not isinstance(value, Fraction):
         return value._sympy_()
+    if isinstance(value, float) and math.isfinite(value):
+        return _as_fraction(sympy.Float(value))
     if not isinstance(value, sympy.Basic):
         return sympy.Rational(*rational("a value", value).as_integer_ratio())
     if not isinstance(value, Expr):
@@ -316,8 +318,9 @@ def as_expression(value: object) -> Expr:
 
 
 def _as_fraction(number: sympy.Float) -> Expr:
-    """The fraction that was meant: Python has made 4/3 a float before SymPy sees it."""
+    """The fraction that was meant, since Python makes 4/3 a float. One such as math.sqrt(2) stays a float."""
     decimal = rational("a value", float(number))
-    simple = decimal.limit_denominator(10**6)
-    meant = simple if abs(simple - decimal) <= abs(decimal) / 2**50 else decimal
-    return sympy.Rational(meant.numerator, meant.denominator)
+    for meant in (decimal.limit_denominator(10**4), Fraction(f"{float(number):.11e}")):
+        if abs(meant - decimal) <= abs(decimal) / 2**50:
+            return sympy.Rational(meant.numerator, meant.denominator)
+    return number

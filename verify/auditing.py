@@ -8,8 +8,9 @@ from typing import Any
 from transbound.common.errors import LimitError
 from transbound.common.work import limits, map_chunks, seconds_left, workers
 from transbound.verify.claims import CLAIMS, find_claim
-from transbound.verify.judge import Tally, run_scope, run_sizes, verdict_from
+from transbound.verify.judge import Tally, run_scope, verdict_from
 from transbound.verify.power import powers
+from transbound.verify.stages import size_stages
 from transbound.verify.verdict import Power, Verdict
 
 
@@ -52,14 +53,12 @@ def audit(
 
 def _own_scope(task: tuple[str, int, bool]) -> tuple[str, list[Tally], tuple[Power, ...] | None]:
     id, seed, power = task
-    tallies = run_scope(CLAIMS[id], seed, keep_instances=power)
+    tallies = run_scope(CLAIMS[id], seed)
     caught: tuple[Power, ...] | None = () if power else None
     if power and not any(tally.violation for tally in tallies):
         with suppress(LimitError):
-            caught = powers(
-                (check, tally.passed or []) for check, tally in zip(CLAIMS[id].checks, tallies, strict=True)
-            )
-    return id, [replace(tally, passed=None) for tally in tallies], caught
+            caught = powers(CLAIMS[id], seed)
+    return id, tallies, caught
 
 
 def _widened(tallies: dict[str, list[Tally]], seed: int) -> Iterator[tuple[str, list[Tally]]]:
@@ -80,5 +79,5 @@ def _wider_scope(task: tuple[str, list[Tally], int, float]) -> tuple[str, list[T
     pairs = [pair for pair in zip(CLAIMS[id].checks, tallies, strict=True) if pair[0].family.wider]
     for check, tally in pairs if seconds > 0 else ():
         with limits(budget=seconds / len(pairs)):
-            run_sizes(check, tally, check.family.wider, seed)
+            tally.run(check, size_stages(check, check.family.wider, seed))
     return id, tallies

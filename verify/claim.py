@@ -1,15 +1,20 @@
 """A claim: relations between quantities and formulas, each over a family of instances."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
+from transbound.bounds.domain import Domain
 from transbound.bounds.expressions import as_expression
 from transbound.bounds.sources import Source
+from transbound.common.work import check_deadline
+from transbound.verify.completion import Completion
 from transbound.verify.families.family import Family
 from transbound.verify.instance import Instance, with_test_size
 from transbound.verify.quantity import Quantity
 from transbound.verify.statement import Outcome, Statement
+
+_ON_FLOATS = "the claim seems to fail, but that rests on floats, whose rounding may be the cause; use Fraction throughout"
 
 Kind = Literal["error", "misprint", "edge case", "reading"]
 
@@ -18,7 +23,8 @@ class Check:
     """One relation, at each instance of a family that meets the conditions.
 
     Where the subject is a quantile, `mean` is the mean of the same statistic. It tells which part of the truth each
-    term of the bound has to cover.
+    term of the bound has to cover. After the family, a few sizes of `outward` are searched, and Hypothesis draws
+    `draws` instances. `fixed` holds values that every instance shares, and `domains` those of the free names.
     """
 
     def __init__(
@@ -29,48 +35,58 @@ class Check:
         where: Sequence[Any] = (),
         could_move: Quantity | None = None,
         mean: Any = None,
+        outward: Family | None = None,
+        draws: int = 0,
+        fixed: Instance | None = None,
+        domains: Mapping[str, Domain] | None = None,
     ) -> None:
-        self.mean = None if mean is None else as_expression(mean)
         self.statement = relation if isinstance(relation, Statement) else Statement(relation, could_move=could_move)
-        self.family = over
+        self.family, self.outward, self.draws = over, outward, draws
         self.conditions = [c if isinstance(c, Statement) else Statement(c) for c in where]
+        self.mean = None if mean is None else as_expression(mean)
+        self.fixed, self.domains = dict(fixed or {}), dict(domains or {})
         statements = [self.statement, *self.conditions]
         self.required = list(dict.fromkeys(name for statement in statements for name in statement.inputs))
         self.inputs = {*self.required, *(name for each in statements for q in each.quantities for name in q.optional)}
-        self.tail = next((quantity for quantity in self.statement.quantities if quantity.law), None)
+        self._completions: dict[tuple[str, ...], Completion] = {}
 
-    @cached_property
-    def varies_eps(self) -> bool:
-        return self.tail is not None and "eps" not in self.family.first()
-
-    def outcomes(self, instances: Iterable[Instance]) -> Iterator[Outcome]:
+    def outcomes(self, instances: Iterable[Instance], *, most_steps: int | None = None) -> Iterator[Outcome]:
         for instance in instances:
-            for complete in self._with_deviations(instance):
-                if outcome := self.at(complete):
+            check_deadline()
+            for complete in self.completion_for(instance).instances({**instance, **self.fixed}, most_steps=most_steps):
+                if outcome := self.at({**complete, **self.fixed} if self.fixed else complete):
                     yield outcome
 
     def at(self, instance: Instance) -> Outcome | None:
-        """None if the instance does not meet the conditions."""
+        """None if the instance, which must be complete, does not meet the conditions."""
+        on_floats = False
         for condition in self.conditions:
             met = condition.at(instance)
             if met.holds is None:
                 return Outcome(instance, None, reason=f"the condition {condition} is not settled: {met.reason}")
             if not met.holds:
                 return None
-        return self.statement.at(instance)
+            on_floats |= met.on_floats
+        outcome = self.statement.at(instance)
+        if on_floats or outcome.on_floats:
+            doubted = {"holds": None, "reason": _ON_FLOATS} if outcome.holds is False else {}
+            return replace(outcome, on_floats=True, **doubted)  # type: ignore[arg-type]
+        return outcome
+
+    def completion_for(self, instance: Instance) -> Completion:
+        given = (*with_test_size(instance), *self.fixed)
+        if given not in self._completions:
+            self._completions[given] = Completion(self.statement, self.conditions, given, self.domains)
+        return self._completions[given]
+
+    def completions(self) -> list[str]:
+        """How the instances seen so far were completed, for the scope."""
+        return next((completion.description() for completion in self._completions.values()), [])
 
     def relevant(self, instance: Instance) -> Instance:
         """The instance without the values that nothing here reads."""
         kept = {name: value for name, value in instance.items() if name in self.inputs}
         return kept if self.inputs & with_test_size(instance).keys() <= with_test_size(kept).keys() else instance
-
-    def _with_deviations(self, instance: Instance) -> Iterator[Instance]:
-        """A tail is constant between attainable values, so a bound that falls with eps is tightest at them."""
-        if self.tail is None or "eps" in instance:
-            yield instance
-        else:
-            law = self.tail.law_at(with_test_size(instance))
-            yield from ({**instance, "eps": value} for value in law.values if value > 0)
 
 
 class Claim:

@@ -10,12 +10,15 @@ from transbound.common.values import fraction_text, integer, matrix, vector
 
 Instance = Mapping[str, Any]
 
+_MATRICES, _VECTORS = ("V", "U", "W", "F"), ("y", "f")
+ARRAYS = frozenset((*_MATRICES, *_VECTORS, "sizes"))
+
 
 def read_input(name: str, value: Any) -> Any:
     """A user's value for a named input, exactly, and checked against the domain that goes with the name."""
-    if name in ("V", "U", "W", "F"):
+    if name in _MATRICES:
         return matrix(name, value)
-    if name in ("y", "f"):
+    if name in _VECTORS:
         return vector(name, value)
     if name == "sizes":
         return tuple(integer("each of sizes", size, least=1) for size in vector(name, value))

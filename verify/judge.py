@@ -1,19 +1,16 @@
-"""Judging a claim: its checks are run size by size, and what they found becomes a verdict."""
+"""Judging a claim: its checks are explored stage by stage, and what they found becomes a verdict."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from transbound.common.digits import to_digits
-from transbound.common.errors import LimitError
-from transbound.common.work import check_deadline
+from transbound.common.errors import InputError, LimitError
+from transbound.common.work import check_deadline, report_progress
 from transbound.verify.claim import Check, Claim
-from transbound.verify.instance import Instance, to_text
-from transbound.verify.search import climb
-from transbound.verify.statement import Outcome
+from transbound.verify.instance import to_text
+from transbound.verify.stages import Stage, stages
+from transbound.verify.statement import Cleared, Outcome
 from transbound.verify.verdict import Sighting, Verdict
-
-_SEARCHED_SIZE = 3
-_SEARCH_STEPS = 100
 
 
 @dataclass
@@ -25,35 +22,68 @@ class Tally:
     closest: Sighting | None = None
     violation: Sighting | None = None
     unsettled: Sighting | None = None
+    on_floats: bool = False
     finished: list[int] = field(default_factory=list)
     unfinished: int | None = None
-    """The size at which a violation, the budget or a limit ended the work."""
+    """The size at which a violation, the budget or a limit ended the sweep."""
+    further: dict[str, str] = field(default_factory=dict)
+    """For each later kind of stage, how far it went."""
+    completions: list[str] = field(default_factory=list)
     stopped_by: str | None = None
-    searched: bool = False
-    passed: list[Instance] | None = None
-    """If this is a list, it collects each instance at which the check held."""
 
-    def record(self, check: Check, outcomes: Iterable[Outcome]) -> None:
-        """Count the outcomes up to the first violation."""
+    def run(self, check: Check, planned: Iterable[Stage]) -> None:
+        """Up to the first violation, or until the budget or a limit ends the work."""
+        try:
+            for stage in planned:
+                before, finished = self.instances, False
+                try:
+                    check_deadline()
+                    self._record(check, stage.findings)
+                    finished = not self.violation
+                finally:
+                    self._note(check, stage, finished, self.instances - before)
+                if self.violation:
+                    break
+        except LimitError as error:
+            self.stopped_by = str(error)
+        self.completions = check.completions()
+
+    def _record(self, check: Check, findings: Iterable[Outcome | Cleared]) -> None:
         closest: Outcome | None = None
         best = self.closest.closeness if self.closest else None
         try:
-            for outcome in outcomes:
+            for found in findings:
+                self.informative += found.informative
+                if isinstance(found, Cleared):
+                    self.instances += found.instances
+                    continue
                 self.instances += 1
-                self.informative += outcome.informative
-                if outcome.holds is None:
-                    self.unsettled = self.unsettled or sighting(check, outcome)
-                elif not outcome.holds:
-                    self.violation = sighting(check, outcome)
+                self.on_floats |= found.on_floats
+                if found.holds is None:
+                    self.unsettled = self.unsettled or sighting(check, found)
+                elif not found.holds:
+                    self.violation = sighting(check, found)
                     return
-                elif outcome.closeness is not None and (best is None or outcome.closeness > best):
-                    closest, best = outcome, outcome.closeness
-                if outcome.holds and self.passed is not None:
-                    self.passed.append(outcome.instance)
+                elif found.closeness is not None and (best is None or found.closeness > best):
+                    closest, best = found, found.closeness
                 check_deadline()
         finally:
             if closest:
                 self.closest = sighting(check, closest)
+
+    def _note(self, check: Check, stage: Stage, finished: bool, instances: int) -> None:
+        if stage.kind == "size":
+            if finished:
+                self.finished.append(stage.size)
+                report_progress("Sweeping", len(self.finished), len(check.family.sizes))
+            elif instances:
+                self.unfinished = stage.size
+        elif stage.kind == "outward" and check.outward:
+            report_progress("Searching outward", stage.size, check.outward.sizes[-1])
+            if instances:
+                self.further[stage.kind] = f"{check.outward.description} to {check.outward.size_name} = {stage.size}"
+        elif instances:
+            self.further[stage.kind] = "an optimiser's search" if stage.kind == "search" else "draws by Hypothesis"
 
 
 def sighting(check: Check, outcome: Outcome) -> Sighting:
@@ -66,49 +96,13 @@ def judge(claim: Claim, *, seed: int = 0) -> Verdict:
     return verdict_from(claim, run_scope(claim, seed))
 
 
-def run_scope(claim: Claim, seed: int, *, keep_instances: bool = False) -> list[Tally]:
-    """Each check over its family's own sizes and then under attack, until one of them is violated."""
-    tallies = [Tally(passed=[] if keep_instances else None) for _ in claim.checks]
+def run_scope(claim: Claim, seed: int) -> list[Tally]:
+    tallies = [Tally() for _ in claim.checks]
     for check, tally in zip(claim.checks, tallies, strict=True):
-        run_sizes(check, tally, check.family.sizes, seed)
-        if not (tally.violation or tally.stopped_by):
-            _attack(check, tally, seed)
+        tally.run(check, stages(check, seed))
         if tally.violation:
             break
     return tallies
-
-
-def _attack(check: Check, tally: Tally, seed: int) -> None:
-    """Optimise from the closest small instance, unless a tie has been reached already."""
-    small = [size for size in check.family.sizes if size <= _SEARCHED_SIZE]
-    if not (small and check.family.space and tally.closest and tally.closest.closeness):
-        return
-    starts = filter(check.family.space, check.family.of_size(small[-1], seed))
-    before = tally.instances
-    try:
-        if start := max(check.outcomes(starts), key=Outcome.rank, default=None):
-            tally.record(check, climb(check, start.instance, steps=_SEARCH_STEPS, seed=seed))
-    except LimitError as error:
-        tally.stopped_by = str(error)
-    tally.searched = tally.instances > before
-
-
-def run_sizes(check: Check, tally: Tally, sizes: Iterable[int], seed: int) -> None:
-    for size in sizes:
-        if tally.unfinished is not None:
-            return
-        before = tally.instances
-        try:
-            check_deadline()
-            tally.record(check, check.outcomes(check.family.of_size(size, seed)))
-        except LimitError as error:
-            tally.stopped_by = str(error)
-            tally.unfinished = size if tally.instances > before else None
-            return
-        if tally.violation:
-            tally.unfinished = size
-        else:
-            tally.finished.append(size)
 
 
 def verdict_from(claim: Claim, tallies: Sequence[Tally]) -> Verdict:
@@ -126,10 +120,13 @@ def verdict_from(claim: Claim, tallies: Sequence[Tally]) -> Verdict:
         verdict = "refuted"
     elif unsettled:
         verdict, reason = "undecided", f"at {to_text(unsettled.instance, 80)}, {unsettled.reason}"
+    elif stopped_by and not (informative and all(tally.instances for tally in tallies)) and not (complete and instances):
+        verdict, reason = "undecided", f"too little was reached for a verdict: {stopped_by}"
+    elif not all(tally.instances for tally in tallies):
+        check, tally = next(pair for pair in pairs if not pair[1].instances)
+        raise InputError(f"no instance {'meets the conditions' if check.conditions else 'was given'}: {_scope(check, tally)}")
     elif informative:
-        verdict = "checked"
-    elif not complete:
-        verdict, reason = "undecided", f"no informative instance was reached: {stopped_by}"
+        verdict, reason = "checked", None if complete else f"the scope is smaller than planned: {stopped_by}"
     else:
         verdict, reason = "vacuous", "on every instance the bound lay beyond the quantity's trivial range"
 
@@ -150,17 +147,15 @@ def verdict_from(claim: Claim, tallies: Sequence[Tally]) -> Verdict:
 
 
 def _scope(check: Check, tally: Tally) -> str:
-    parts = [check.family.description]
-    if check.varies_eps:
-        parts.append("each attainable eps")
-    parts.extend(f"where {condition}" for condition in check.conditions)
-    name = check.family.size_name
-    reached = [f"{name} = {_runs(tally.finished)}"] if tally.finished else []
-    if tally.unfinished is not None:
-        reached.append(f"{name} = {tally.unfinished} {'up to the witness' if tally.violation else 'in part'}")
-    if tally.searched:
-        reached.append("a search")
-    return ", ".join([*parts, " and ".join(reached)])
+    parts = [check.family.description, *tally.completions, *(f"where {condition}" for condition in check.conditions)]
+    if tally.on_floats:
+        parts.append("with floats taken as exact")
+    if name := check.family.size_name:
+        reached = [f"{name} = {_runs(tally.finished)}"] if tally.finished else []
+        if tally.unfinished is not None:
+            reached.append(f"{name} = {tally.unfinished} {'up to the witness' if tally.violation else 'in part'}")
+        parts.append(" and ".join(reached))
+    return ", then ".join([", ".join(filter(None, parts)), *tally.further.values()])
 
 
 def _runs(sizes: Iterable[int]) -> str:

@@ -27,6 +27,18 @@ def greatest_entry(V: object) -> Fraction:
 
 
 @measured
+def entry_floor(V: object) -> Fraction:
+    """B1: the least entry of the class, or 0 if that is less."""
+    return min(Fraction(0), *map(min, matrix("V", V)))
+
+
+@measured
+def entry_ceiling(V: object) -> Fraction:
+    """B2: the greatest entry of the class, or 0 if that is more."""
+    return max(Fraction(0), *map(max, matrix("V", V)))
+
+
+@measured
 def frobenius_squared(U: object) -> Fraction:
     """The sum of the squared entries of U."""
     return Fraction(sum(entry**2 for row in matrix("U", U) for entry in row))

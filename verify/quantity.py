@@ -21,6 +21,12 @@ Range = tuple[Any, Any]
 """The least and the most that a quantity can be for trivial reasons: numbers, expressions, or None for no limit."""
 
 
+class FromFloat(Fraction):
+    """The exact value of a float that a user's function returned. No refutation may rest on one."""
+
+    __slots__ = ()
+
+
 class QuantitySymbol(Dummy):  # type: ignore[misc]
     """Stands for a quantity inside a SymPy expression. It has no known sign, so SymPy decides nothing about it."""
 
@@ -53,7 +59,7 @@ class Quantity(Operand):
 
     @cached_property
     def domains(self) -> dict[Symbol, Domain]:
-        return {PARAMETERS[name].symbol: PARAMETERS[name].domain for name in self.inputs if name in PARAMETERS}
+        return {PARAMETERS[name].symbol: PARAMETERS[name].domain for name in self.inputs + self.optional if name in PARAMETERS}
 
     def __call__(self, *positional: object, **named: object) -> Real:
         names = self.inputs + self.optional

@@ -27,11 +27,13 @@ class _Finished(Exception):
 
 def climb(check: Check, start: Instance, *, steps: int, seed: int, pinned: Instance | None = None) -> Iterator[Outcome]:
     """The closest outcome of each of up to `steps` instances of the same shape as `start`. It ends at a violation."""
-    space = check.family.space(start) if check.family.space and check.statement.is_inequality else None
-    if space is None:
+    if check.family.space is None or not check.statement.is_inequality or not (space := check.family.space(start)):
         return
     from scipy import optimize
 
+    if check.completion_for(check.family.first()).tails and "eps" not in (pinned or {}):
+        # Each moved instance has attainable values of its own.
+        space = check.family.space({name: value for name, value in start.items() if name != "eps"}) or space
     found: dict[tuple[Fraction, ...], Outcome | None] = {}
 
     def looseness(x: NDArray[np.float64]) -> float:
@@ -57,8 +59,6 @@ def climb(check: Check, start: Instance, *, steps: int, seed: int, pinned: Insta
 
 
 def _closest(check: Check, instance: Instance) -> Outcome | None:
-    if check.tail and "eps" in instance and check.varies_eps:
-        instance = {name: value for name, value in instance.items() if name != "eps"}
     try:
         return max(
             (outcome for outcome in check.outcomes([instance]) if outcome.holds is not None),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 from sympy import Expr, Symbol
@@ -17,7 +17,7 @@ from transbound.bounds.printing import to_latex, to_text
 from transbound.common.errors import InputError, brief
 from transbound.common.reals import Real
 from transbound.verify.instance import Instance, with_test_size
-from transbound.verify.quantity import Quantity, QuantitySymbol, quantities_in
+from transbound.verify.quantity import FromFloat, Quantity, QuantitySymbol, quantities_in
 
 _SIGNS_ALLOWED = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}}
 _LATEX = {"<": "<", "<=": r"\leq", "=": "=", "!=": r"\neq", ">": ">", ">=": r"\geq"}
@@ -34,10 +34,18 @@ class Outcome:
     closeness: float | None = None
     """log10 of the smaller side over the larger: 0 is a tie. It ranks and reports, and decides nothing."""
     reason: str | None = None
+    on_floats: bool = False
 
     def rank(self) -> tuple[bool, float, bool]:
         """Orders outcomes from the loosest to the closest, and violations after them all."""
         return self.holds is False, -math.inf if self.closeness is None else round(self.closeness, 12), self.informative
+
+
+class Cleared(NamedTuple):
+    """Instances that a rigorous screen has shown to hold, without an outcome for each."""
+
+    instances: int
+    informative: int
 
 
 class Statement:
@@ -63,7 +71,9 @@ class Statement:
         self.subject = self._likely_subject()
         self._moving = could_move or self.subject
         self.bounds_from_above = self.subject is None or self.small.has(self.subject.symbol)
-        self._extremes = self._ends_of_range()
+        self.extremes = self._ends_of_range()
+        self.difference = sympy.Add(self.small, sympy.Mul(-1, self.large, evaluate=False), evaluate=False)
+        self._has_floats = both.has(sympy.Float)
         self._latest: dict[Quantity, tuple[dict[str, Any], Real]] = {}
 
     @property
@@ -99,13 +109,17 @@ class Statement:
             return Outcome(instance, None, reason=str(error))
         holds = self._relates(small, large)
         truth, bound = (small, large) if self.bounds_from_above else (large, small)
+        closeness = _closeness(small, large, holds) if self.is_inequality else None
+        # A float in the bound, such as math.sqrt(2), can only account for a violation in the last digits.
+        rounded = self._has_floats and abs(closeness or 0) < 1e-9
         return Outcome(
             instance,
             holds,
+            on_floats=rounded or any(isinstance(value, FromFloat) for value in point.values()),
             informative=holds is False or self._could_fail(point, full, small, large),
             truth=truth,
             bound=bound,
-            closeness=_closeness(small, large, holds) if self.is_inequality else None,
+            closeness=closeness,
             reason=None if holds is not None else "the two sides are too close to be told apart or shown equal",
         )
 
@@ -151,10 +165,10 @@ class Statement:
         return None if sign is None else sign in _SIGNS_ALLOWED[self.operator]
 
     def _could_fail(self, point: dict[Symbol, Real], instance: Instance, small: Real, large: Real) -> bool:
-        if self._moving is None or self._extremes is None:
+        if self._moving is None or self.extremes is None:
             return True
         symbol = self._moving.symbol
-        for end in self._extremes:
+        for end in self.extremes:
             try:
                 moved = {**point, symbol: self.value_of(end, instance)}
                 sides = [

@@ -1,7 +1,7 @@
 """Vectorised interval arithmetic in float64, rounded outwards, for ruling out many points at once.
 
 IEEE 754 rounds +, -, *, / and sqrt correctly, and each result is widened by four times that error. NumPy's exp,
-log and power are within a few units in the last place, and are widened by 256 units. An operation with no rule
+log and power are within a few units in the last place, and are widened by 256 units (erfc by far more). An operation with no rule
 here gives the whole line, so the caller falls back to exact arithmetic.
 """
 
@@ -12,10 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from sympy import Expr, Symbol
 
+from transbound.bounds.backends.rational_arrays import RationalArithmetic
 from transbound.bounds.backends.tree import Arithmetic, Node, compile_tree
 
 _ROUNDING = 2.0**-51
 _LIBRARY_ERROR = 2.0**-44
+_SPECIAL_FUNCTION_ERROR = 2.0**-34
 _UNDERFLOW = 2.0**-1000
 _HUGE = 2.0**1000
 
@@ -34,8 +36,9 @@ class Enclosed(NamedTuple):
     """True where the expression may be undefined."""
 
 
-def enclose(expr: Expr, box: Mapping[Symbol, Interval]) -> Enclosed:
-    arithmetic = _IntervalArithmetic(box)
+def enclose(expr: Expr, box: Mapping[Symbol, Interval], exact: RationalArithmetic | None = None) -> Enclosed:
+    """`exact` gives the rational parts where it can. That is slow, but tells a 0 from a rounding error."""
+    arithmetic = _IntervalArithmetic(box, exact)
     with np.errstate(all="ignore"):
         low, high = arithmetic.evaluate(compile_tree(expr))
     return Enclosed(low, high, arithmetic.doubtful)
@@ -52,6 +55,8 @@ def outwards(low: Any, high: Any, error: float = _ROUNDING) -> Interval:
     """The interval, widened to cover a relative `error` of each end, and overflow and underflow."""
     if np.min(low) > _UNDERFLOW and np.max(low) < _HUGE:
         return Interval(low * (1 - error), high * (1 + error))
+    if np.max(high) < -_UNDERFLOW and np.min(high) > -_HUGE:
+        return Interval(low * (1 + error), high * (1 - error))
     low, high = np.minimum(low, _HUGE), np.maximum(high, -_HUGE)
     return Interval(low - (np.abs(low) * error + _UNDERFLOW), high + (np.abs(high) * error + _UNDERFLOW))
 
@@ -59,8 +64,32 @@ def outwards(low: Any, high: Any, error: float = _ROUNDING) -> Interval:
 _WHOLE_LINE = Interval(np.float64(-np.inf), np.float64(np.inf))
 
 
+def _is_zero(x: Interval) -> Any:
+    return (x.low == 0) & (x.high == 0)
+
+
+def _with(x: Interval, where: Any, other: Interval | float) -> Interval:
+    if not np.any(where):
+        return x
+    low, high = other if isinstance(other, Interval) else (other, other)
+    return Interval(np.where(where, low, x.low), np.where(where, high, x.high))
+
+
 class _IntervalArithmetic(Arithmetic):
-    doubtful: Any = np.False_
+    def __init__(self, box: Mapping[Symbol, Interval], exact: RationalArithmetic | None) -> None:
+        super().__init__(box)
+        self._exact = exact
+        self.doubtful: Any = np.False_
+
+    def evaluate(self, node: Node) -> Any:
+        values = self._exact.value_if_rational(node) if self._exact else None
+        if values is None:
+            return super().evaluate(node)
+        try:
+            nearest = np.array([int(value.p) / int(value.q) for value in values])
+        except OverflowError:
+            return super().evaluate(node)
+        return Interval(*(np.where(values == 0, 0.0, end) for end in outwards(nearest, nearest)))
 
     def __getattr__(self, operation: str) -> Any:
         return self._unknown
@@ -100,7 +129,7 @@ class _IntervalArithmetic(Arithmetic):
         if not np.min(b.low) > 0:
             spans_zero = (b.low <= 0) & (b.high >= 0)
             self._doubt(spans_zero)
-            inverse = Interval(np.where(spans_zero, -np.inf, inverse.low), np.where(spans_zero, np.inf, inverse.high))
+            inverse = _with(inverse, spans_zero, _WHOLE_LINE)
         return self.multiply(a, inverse)
 
     def abs(self, x: Interval) -> Interval:
@@ -125,13 +154,34 @@ class _IntervalArithmetic(Arithmetic):
         return outwards(np.log(np.clip(x.low, 0.0, x.high)), np.log(x.high), _LIBRARY_ERROR)
 
     def power(self, base: Interval, exponent: Interval) -> Interval:
+        vanishes, is_one = _is_zero(base) & (exponent.low > 0), _is_zero(exponent)
+        base = _with(base, vanishes | is_one, 1.0)
         regular = self.exp(self.multiply(exponent, self.log(base)))
         # A negative base has a power where the exponent is whole.
         may_be_whole = (base.low <= 0) & (np.floor(exponent.high) >= exponent.low)
-        return Interval(np.where(may_be_whole, -np.inf, regular.low), np.where(may_be_whole, np.inf, regular.high))
+        return _with(_with(regular, may_be_whole, _WHOLE_LINE), vanishes, 0.0)
 
     def times_log(self, factor: Interval, top: Interval, bottom: Interval) -> Interval:
-        return self.multiply(factor, self.log(self.divide(top, bottom)))
+        vanishes = _is_zero(factor) & ((_is_zero(top) & (bottom.low > 0)) | (_is_zero(bottom) & (top.low > 0)))
+        return self.multiply(factor, self.log(self.divide(_with(top, vanishes, 1.0), _with(bottom, vanishes, 1.0))))
+
+    def cosh(self, x: Interval) -> Interval:
+        low, high = self.abs(x)
+        return outwards(np.cosh(low), np.cosh(high), _LIBRARY_ERROR)
+
+    def sinh(self, x: Interval) -> Interval:
+        return outwards(np.sinh(x.low), np.sinh(x.high), _LIBRARY_ERROR)
+
+    def tanh(self, x: Interval) -> Interval:
+        return outwards(np.tanh(x.low), np.tanh(x.high), _LIBRARY_ERROR)
+
+    def erfc(self, x: Interval) -> Interval:
+        from scipy.special import erfc
+
+        return outwards(erfc(x.high), erfc(x.low), _SPECIAL_FUNCTION_ERROR)
+
+    def erf(self, x: Interval) -> Interval:
+        return self.subtract(around(1), self.erfc(x))
 
     def minimum(self, a: Interval, b: Interval) -> Interval:
         return Interval(np.minimum(a.low, b.low), np.minimum(a.high, b.high))

@@ -113,7 +113,7 @@ def _symbols(expr: Expr) -> set[Symbol]:
 def _closed_form(expr: Expr, point: Point) -> Expr | None:
     """`expr` at the point as a simplified SymPy constant, or None where that would be unsafe or too long."""
     values = {symbol: _exactly(point[symbol]) for symbol in _symbols(expr)}
-    if None in values.values():
+    if None in values.values() or expr.has(sympy.Float):
         return None
     try:
         constant = _constant(expr, values)

@@ -112,6 +112,8 @@ class _Compiler:
     def _translate(self, expr: Expr) -> Node:
         if expr.is_Rational:
             return Node("constant", detail=Fraction(int(expr.p), int(expr.q)))
+        if expr.is_Float:
+            return self.node(sympy.Rational(expr))
         if expr.is_Symbol:
             return Node("variable", detail=expr)
         if expr is sympy.pi:

@@ -23,24 +23,12 @@ from transbound.verify.families.blocks import BLOCKS, LOSS_BLOCKS
 from transbound.verify.families.family import Family, as_vector
 from transbound.verify.families.vectors import CLASSES, LOSS_CLASSES
 from transbound.verify.instance import Instance
-from transbound.verify.quantities import expected_psi, expected_sup_gap, greatest_entry, least_entry, rademacher
+from transbound.verify.quantities import entry_ceiling, entry_floor, expected_psi, expected_sup_gap, greatest_entry, least_entry, rademacher
 from transbound.verify.quantity import Quantity, measured
 
 Sizes = tuple[int, ...] | None
 
 CONFIDENCES = ("1/20", "1/2")
-
-
-@measured
-def entry_floor(V: Matrix) -> Fraction:
-    """B1: the least entry of the class, or 0 if that is less."""
-    return min(Fraction(0), *map(min, V))
-
-
-@measured
-def entry_ceiling(V: Matrix) -> Fraction:
-    """B2: the greatest entry of the class, or 0 if that is more."""
-    return max(Fraction(0), *map(max, V))
 
 
 OF_THE_CLASS = {"R": rademacher, "B1": entry_floor, "B2": entry_ceiling}

@@ -23,7 +23,7 @@ def _drawn_population(sizes: Sequence[int]) -> "SearchStrategy[Instance]":
     return population(max(sizes))
 
 
-POPULATIONS = Family("every 0/1 population", _populations, range(2, 25), range(25, 5001), drawn=_drawn_population)
+POPULATIONS = Family("every 0/1 population", _populations, range(2, 101), range(101, 901), drawn=_drawn_population)
 
 
 # The worst tail depends on eps and beta only through their ratio.

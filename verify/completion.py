@@ -1,0 +1,166 @@
+"""Values for the names that a claim uses and an instance does not give: free parameters, and a tail's eps."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import pairwise, product
+
+import sympy
+from sympy import Expr, Rational, Symbol
+
+from transbound.bounds.backends.tree import compile_tree
+from transbound.bounds.domain import POSITIVE, Domain
+from transbound.bounds.monotone import direction
+from transbound.bounds.notation.limits import limited_work
+from transbound.bounds.symbols import default_domain, symbol_named
+from transbound.common.digits import to_digits
+from transbound.common.errors import InputError, LimitError
+from transbound.verify.instance import ARRAYS, Instance, with_test_size
+from transbound.verify.quantity import Quantity
+from transbound.verify.statement import Statement
+
+BELOW, ABOVE = Symbol("below", nonnegative=True), Symbol("above", positive=True)
+"""A step of a tail: it is constant for BELOW < eps <= ABOVE, and ABOVE is attainable."""
+
+_BETWEEN = [BELOW + (ABOVE - BELOW) * Rational(share) for share in ("1/2", "1/4", "3/4", "1/100", "1/1000000000")]
+_NUDGES = [1 + Rational(nudge) for nudge in ("0", "-1/1000", "1/1000", "-1e-12", "1e-12")]
+_ANY_VALUES = ("1", "1/2", "0", "-1", "10", "1/20", "1000", "2", "1/1000", "-1000", "9/10", "1e-6", "1e6", "3", "100")
+_UNIT_VALUES = ("1/2", "1", "1/20", "0", "9/10", "1/4", "1/1000", "1/3", "1/10", "3/4", "2/3", "999/1000", "1e-6")
+_MOST_SETTINGS = 5000
+
+
+class Completion:
+    """`settings` give the free parameters, and `steps` and `ends` give eps. Each value is an expression."""
+
+    def __init__(
+        self, statement: Statement, conditions: Sequence[Statement], given: Collection[str], domains: Mapping[str, Domain]
+    ) -> None:
+        self._statement, self._conditions = statement, conditions
+        statements = [statement, *conditions]
+        symbols = {symbol.name: symbol for each in statements for symbol in each.symbols}
+        quantities = [quantity for each in statements for quantity in each.quantities]
+        for quantity in quantities:
+            if lacking := ARRAYS.intersection(quantity.inputs).difference(given):
+                raise InputError(f"{quantity.id} needs {min(lacking)}, but the instances give {', '.join(given)}")
+        if clash := ARRAYS.intersection(symbols, given):
+            raise InputError(f"{min(clash)} is an array of the instance, so it cannot stand for a number; rename it")
+        missing = dict.fromkeys(name for each in statements for name in each.inputs if name not in given)
+
+        self.tails: list[Quantity] = [q for q in dict.fromkeys(quantities) if q.law] if "eps" in missing else []
+        free = [symbols.get(name) or symbol_named(name) for name in missing if not (self.tails and name == "eps")]
+        self.free = {symbol: domains.get(symbol.name) or default_domain(symbol) for symbol in free}
+        self.settings = self._settings()
+
+        self.steps: list[Expr] = [ABOVE]
+        self.ends: list[Expr] = []
+        if self.tails:
+            roots = [_roots(condition, "eps") for condition in conditions]
+            self.ends = [root * nudge for found in roots for root in found or () for nudge in _NUDGES]
+            if None in roots or not self._is_tightest_at_steps(domains):
+                self.steps += _BETWEEN
+
+    def description(self) -> list[str]:
+        parts = []
+        if self.free:
+            parts.append(f"{', '.join(map(str, self.free))} ranging freely over {len(self.settings)} settings")
+        if self.tails:
+            ends = " and the ends of its range" if self.ends else ""
+            parts.append(f"each attainable eps{ends}{', with samples between them' if len(self.steps) > 1 else ''}")
+        return parts
+
+    def instances(self, instance: Instance, *, most_steps: int | None = None) -> Iterator[Instance]:
+        for setting in self.settings:
+            if (settled := self.settle(instance, setting)) is None:
+                continue
+            if not self.tails:
+                yield settled
+                continue
+            laws = [tail.law_at(with_test_size(settled)) for tail in self.tails]
+            values = sorted({Fraction(0), *(value for law in laws for value in law.values if value > 0)})
+            steps = list(pairwise(values))
+            stride = math.ceil(len(steps) / most_steps) if most_steps and steps else 1
+            chosen = [above for _, above in steps[::-stride][::-1]]
+            ends = (self.value(end, settled) for end in self.ends)
+            chosen += [end for end in ends if end is not None and 0 < end < values[-1]]
+            for step, (below, above) in product(self.steps[1:], steps[::stride]):
+                chosen.append(self.value(step, {BELOW.name: below, ABOVE.name: above}) or above)
+            yield from ({**settled, "eps": value} for value in dict.fromkeys(chosen))
+
+    def settle(self, instance: Instance, setting: Mapping[Symbol, Expr]) -> Instance | None:
+        """The instance with the free parameters set, unless that takes one of them out of its domain."""
+        for symbol, expr in setting.items():
+            value = self.value(expr, instance)
+            if value is None or value not in self.free[symbol]:
+                return None
+            instance = {**instance, symbol.name: value.numerator if self.free[symbol].integer else value}
+        return instance
+
+    def value(self, expr: Expr, instance: Instance) -> Fraction | None:
+        """An irrational value is rounded to 20 digits, since a witness holds fractions."""
+        try:
+            value = self._statement.value_of(expr, instance)
+        except LimitError:
+            raise
+        except InputError:
+            return None
+        return value if isinstance(value, Fraction) else Fraction(to_digits(value, 20).value)
+
+    def _settings(self) -> list[dict[Symbol, Expr]]:
+        counts = (10, 4, 3) if self._statement.quantities else (14, 8, 5, 4, 3)
+        count = counts[min(len(self.free), len(counts)) - 1]
+        choices = []
+        later = [symbol.name for symbol in self.free] + ["eps"] * bool(self.tails)
+        for symbol, domain in self.free.items():
+            later.remove(symbol.name)
+            # A condition that ties several names sets the last of them.
+            own = [c for c in self._conditions if symbol.name in map(str, c.symbols) and not set(later) & set(c.inputs)]
+            choices.append(_candidates(symbol, domain, own, count))
+        if math.prod(map(len, choices)) > _MOST_SETTINGS:
+            names = ", ".join(map(str, self.free))
+            raise LimitError(f"too many names range freely ({names}); fix some with --where or --let")
+        return [dict(zip(self.free, values, strict=True)) for values in product(*choices)]
+
+    def _is_tightest_at_steps(self, domains: Mapping[str, Domain]) -> bool:
+        """Whether the relation only gets harder to meet as eps grows along a step."""
+        statement = self._statement
+        if not statement.is_inequality or any("eps" in q.inputs and not q.law for q in statement.quantities):
+            return False
+        known = {s: POSITIVE if s.name == "eps" else domains.get(s.name) or default_domain(s) for s in statement.symbols}
+        return all(
+            direction(statement.small, eps, known) in (0, 1)
+            and direction(statement.large, eps, known) in (0, -1)
+            and not any(guard.has(eps) for guard in statement.guards)
+            for eps in statement.symbols
+            if eps.name == "eps"
+        )
+
+
+def _candidates(symbol: Symbol, domain: Domain, conditions: Sequence[Statement], count: int) -> list[Expr]:
+    grid = [Fraction(value) for value in (_UNIT_VALUES if domain.high == 1 else _ANY_VALUES)]
+    values = [Rational(value) for value in grid if value in domain][:count]
+    for condition in conditions:
+        roots = _roots(condition, symbol.name) or []
+        if condition.operator == "=" and roots:
+            return roots
+        if domain.integer:
+            values += [sympy.floor(root) + step for root in roots for step in (-1, 0, 1)]
+        else:
+            values += [root * nudge for root in roots for nudge in (*_NUDGES, Rational(1, 2), 2)]
+    return list(dict.fromkeys(values))
+
+
+def _roots(condition: Statement, name: str) -> list[Expr] | None:
+    """The values of `name` at which the two sides of the condition meet, or None if they cannot be found."""
+    symbol = next((symbol for symbol in condition.symbols if symbol.name == name), None)
+    if symbol is None:
+        return []
+    unknown = sympy.Dummy(real=True)
+    try:
+        with limited_work():
+            difference = (condition.small - condition.large).xreplace({symbol: unknown})
+            roots: list[Expr] = sympy.solve(difference, unknown, check=False, simplify=False)
+        for root in roots:
+            compile_tree(root)
+    except (NotImplementedError, InputError, TypeError, ValueError):
+        return None
+    return roots or None

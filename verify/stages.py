@@ -1,0 +1,95 @@
+"""The order in which a check is explored: each size in turn, an optimiser, larger sizes, and Hypothesis."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from random import Random
+from typing import Literal, NamedTuple
+
+from transbound.common.errors import InputError
+from transbound.common.work import seconds_left
+from transbound.verify.claim import Check
+from transbound.verify.hunt import hunt
+from transbound.verify.instance import Instance
+from transbound.verify.outward import ladder, spread
+from transbound.verify.screen import Screen
+from transbound.verify.search import climb
+from transbound.verify.statement import Cleared, Outcome
+
+_SEARCHED_SIZE = 3
+_SEARCH_STEPS = 100
+_STEPS_AT_LARGE_SIZES = 12
+
+
+class Stage(NamedTuple):
+    kind: Literal["size", "search", "outward", "drawn"]
+    size: int
+    findings: Iterable[Outcome | Cleared]
+    """Computed as they are read."""
+
+
+def stages(check: Check, seed: int) -> Iterator[Stage]:
+    yield from size_stages(check, check.family.sizes, seed)
+    if check.family.space and (small := [size for size in check.family.sizes if size <= _SEARCHED_SIZE]):
+        yield Stage("search", small[-1], _attack(check, small[-1], seed))
+    if check.outward:
+        screen = Screen(check) if Screen.applies_to(check) else None
+        for n, splits in ladder(check.outward, check.conditions, 1.15 if screen else 1.6):
+            if screen:
+                yield Stage("outward", n, hunt(screen, n, splits))
+            else:
+                members = (found for m in spread(splits, 4).tolist() for found in check.outward.of_split(m, n - m, seed))
+                yield Stage("outward", n, check.outcomes(members, most_steps=_STEPS_AT_LARGE_SIZES))
+    if check.draws:
+        yield Stage("drawn", 0, _drawn(check, seed))
+
+
+def size_stages(check: Check, sizes: Iterable[int], seed: int) -> Iterator[Stage]:
+    screen = Screen(check) if Screen.applies_to(check) else None
+    for n in sizes:
+        findings = screen.sweep(n, check.family.splits(n)) if screen else check.outcomes(check.family.of_size(n, seed))
+        yield Stage("size", n, findings)
+
+
+def _attack(check: Check, size: int, seed: int) -> Iterator[Outcome]:
+    """Optimise from the closest small instance, unless that is a tie already."""
+    starts = filter(check.family.space, check.family.of_size(size, seed))
+    start = max(check.outcomes(starts), key=Outcome.rank, default=None)
+    if start and start.closeness:
+        yield from climb(check, start.instance, steps=_SEARCH_STEPS, seed=seed)
+
+
+def _drawn(check: Check, seed: int) -> Iterator[Outcome]:
+    """The outcomes of drawn instances up to the first violation, and then that violation, shrunk."""
+    import hypothesis
+    from hypothesis.errors import NoSuchExample, Unsatisfiable
+
+    passed: list[Outcome] = []
+    failed: list[Outcome] = []
+
+    def is_violated(instance: Instance) -> bool:
+        for outcome in check.outcomes([instance]) if seconds_left() > 0 else ():
+            if outcome.holds is False:
+                failed.append(outcome)
+                return True
+            if not failed:
+                passed.append(outcome)
+        return False
+
+    settings = hypothesis.settings(
+        max_examples=check.draws,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        report_multiple_bugs=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    try:
+        with suppress(NoSuchExample):
+            hypothesis.find(check.family.strategy(), is_violated, settings=settings, random=Random(seed))
+    except Unsatisfiable:
+        raise InputError("the strategy gives no instance") from None
+    except hypothesis.errors.Flaky:
+        # The budget ended while a violation was being shrunk. That violation stands.
+        if not failed:
+            raise
+    yield from passed + failed[-1:]
