@@ -10,7 +10,7 @@ from transbound.bounds.symbols import beta, eps, half, m, n, p, u
 partition_tail = Formula(
     "lemma2",
     exp(-2 * eps**2 * (n - half) / (m * u * beta**2) * (1 - 1 / (2 * Max(m, u)))),
-    source=EL_YANIV_PECHYONY.at("Lemma 2, the tighter of (51) and (52)"),
+    source=EL_YANIV_PECHYONY.at("Lemma 2, equation (2): the tighter of (51) and (52)"),
     summary="Upper tail of a function of the partition that one swap moves by at most beta.",
     domains={beta: POSITIVE},
 )
@@ -18,7 +18,7 @@ partition_tail = Formula(
 bounded_differences_tail = Formula(
     "lemma3",
     exp(-2 * eps**2 / (beta**2 * Min(m, u))),
-    source=EL_YANIV_PECHYONY.at("Lemma 3, the tightest of (55) to (57)"),
+    source=EL_YANIV_PECHYONY.at("Lemma 3, equation (3): the tightest of (55) to (57)"),
     summary="The same tail, by bounded differences over min(m, u) independent draws.",
     domains={beta: POSITIVE},
 )

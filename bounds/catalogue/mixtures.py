@@ -30,7 +30,7 @@ union_confidence_term = sqrt(S / 2 * Q * (log(1 / delta) + union_cost))
 any_radius_risk_bound = Formula(
     "corollary2",
     empirical + R / gamma + symmetrisation_term + union_confidence_term,
-    source=EL_YANIV_PECHYONY.at("Corollary 2"),
+    source=EL_YANIV_PECHYONY.at("Corollary 2, equation (40)"),
     summary="Bound on the test error of a mixture at any divergence kl, with R the complexity of the mixtures "
     "within s max(kl, g0).",
     domains=ERROR_RATE,
@@ -74,7 +74,7 @@ sharper_ball_complexity = Formula(
 mixture_risk_bound = Formula(
     "theorem4",
     any_radius_risk_bound.written.xreplace({R: ball_complexity.written.xreplace({kl: radius})}),
-    source=EL_YANIV_PECHYONY.at("Theorem 4"),
+    source=EL_YANIV_PECHYONY.at("Theorem 4, equation (41)"),
     summary="Bound on the test error of a mixture of base hypotheses, from its divergence from the prior.",
     domains=ERROR_RATE,
 )

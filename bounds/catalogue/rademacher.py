@@ -23,7 +23,7 @@ ghost_sample_bound = Formula(
 uniform_bound = Formula(
     "theorem1",
     empirical + ghost_sample_bound + B * confidence_term,
-    source=EL_YANIV_PECHYONY.at("Theorem 1"),
+    source=EL_YANIV_PECHYONY.at("Theorem 1, equation (11)"),
     summary="Bound on the test mean of every vector of a class at once, with probability 1 - delta.",
 )
 
@@ -37,7 +37,7 @@ risk_slack = Formula(
 zero_one_risk_bound = Formula(
     "corollary1",
     empirical + R + risk_slack,
-    source=EL_YANIV_PECHYONY.at("Corollary 1"),
+    source=EL_YANIV_PECHYONY.at("Corollary 1, equation (12)"),
     summary="Bound on the test error, with R the complexity of the vectors of 0/1 losses.",
     domains=ERROR_RATE,
 )
@@ -45,7 +45,7 @@ zero_one_risk_bound = Formula(
 margin_risk_bound = Formula(
     "theorem2",
     empirical + R / gamma + risk_slack,
-    source=EL_YANIV_PECHYONY.at("Theorem 2"),
+    source=EL_YANIV_PECHYONY.at("Theorem 2, equation (15)"),
     summary="Bound on the test error from the empirical margin error, with R the complexity of the soft labellings.",
     domains=ERROR_RATE,
 )
@@ -53,7 +53,7 @@ margin_risk_bound = Formula(
 inductive_risk_bound = Formula(
     "theorem3",
     empirical + R / gamma + sqrt(2 * log(2 / delta) / m),
-    source=EL_YANIV_PECHYONY.at("Theorem 3, after Meir and Zhang (2003)"),
+    source=EL_YANIV_PECHYONY.at("Theorem 3, equation (16), after Meir and Zhang (2003)"),
     summary="The inductive counterpart, with R the empirical Rademacher complexity of Definition 2.",
     domains=ERROR_RATE,
 )

@@ -27,7 +27,7 @@ from transbound.bounds.symbols import (
 shrinkage = Formula(
     "sharper.range",
     1 / (1 + gamma_g),
-    source=DERIVED_HERE.at("the range of the solution"),
+    source=DERIVED_HERE.at("result E"),
     summary="Bound on the magnitude of the soft harmonic solution, for labels in [-1, 1].",
 )
 _s = shrinkage.written

@@ -59,6 +59,7 @@ strictly_monotone_for_two_vectors = Claim(
     Check(rademacher < rademacher_at_larger_p, over=RISING_P.up_to(5), where=[distinct_vectors >= 2]),
     source=strictly_monotone_in_p.source,
     summary="The complexity of a bounded class with two distinct vectors grows strictly with p.",
+    note="This condition is ours. Under it the lemma holds as printed.",
 )
 
 

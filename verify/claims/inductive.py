@@ -117,7 +117,7 @@ def _errors(V: Matrix, y: Vector) -> list[list[bool]]:
     return [[h * label <= 0 for h, label in zip(row, y, strict=True)] for row in V]
 
 
-@measured(range=(-1, 1))
+@measured(range=(-1, u / n))
 def full_error_excess(V: Matrix, y: Vector, gamma: Fraction, m: int) -> Fraction:
     """The largest error over all points minus margin error on the first m, among the soft labellings V."""
     pairs = zip(_errors(V, y), margin_losses(V, y, gamma), strict=True)

@@ -109,8 +109,14 @@ sharper_upper_limit = Claim(
     "sharper.montecarlo",
     Check(vanilla_rademacher <= _sharper.subs(mu1=sqrt(m)), over=DRAWN_SQUARES, could_move=unlucky_low_mean),
     Check(ball_rademacher <= _sharper, over=DRAWN_COLUMNS, could_move=unlucky_low_mean),
-    Check(mean_squared_supremum <= (_vanilla_bound / Q) ** 2, over=SQUARES),
     source=formulas.sharper_monte_carlo_limit.source,
     summary="For a symmetric class, the upper limit holds with (22) in place of the range of the supremum in (26).",
     note="The supremum is nonnegative, so its lower tail depends only on its mean square, which (22) bounds.",
+)
+
+second_moment = Claim(
+    "sharper.montecarlo.moment",
+    Check(mean_squared_supremum <= (_vanilla_bound / Q) ** 2, over=SQUARES),
+    source=sharper_upper_limit.source,
+    summary="The root mean square of the supremum, times 1/m + 1/u, is at most (22).",
 )

@@ -13,7 +13,6 @@ from transbound.common.values import Matrix, Vector
 from transbound.verify import exact
 from transbound.verify.claim import Check, Claim
 from transbound.verify.exact import sgt
-from transbound.verify.exact.matrices import to_flint
 from transbound.verify.exact.spectra import largest_entry, trace
 from transbound.verify.families.laplacians import CUBE_COMPETITORS, RATIONAL_SPECTRA
 from transbound.verify.quantity import measured
@@ -29,13 +28,6 @@ def least_cost_in_span(W: Matrix, y: Vector, m: int, c_fit: Fraction) -> Fractio
 def competitor_cost(W: Matrix, y: Vector, m: int, c_fit: Fraction, f: Vector) -> Fraction:
     """The value of (27) at h = f, with r = 1 and the first m nodes labelled."""
     return sgt.cost(W, y, m, 1, c_fit, f)
-
-
-@measured(range=(0, None))
-def distance_from_span(W: Matrix, f: Vector) -> Fraction:
-    """The largest entry of f minus its projection on the Laplacian's second eigenvector."""
-    row = to_flint((f,))
-    return largest_entry(row - row * sgt.span_projection(W, 1))
 
 
 @measured(range=(0, None))
@@ -60,17 +52,17 @@ minimiser_in_span = Claim(
     summary="The minimiser of (27)-(28) lies in the span of U, so no feasible h costs less than the best one there.",
     kind="error",
     repair="sgt.span.repaired",
-    note="The eigenvectors beyond the first r + 1 carry no penalty in (27), so the minimiser can use them. "
-    "With h constrained to the span, the rest of section 6.1 stands.",
+    note="The paper simplifies SGT to (27)-(28), and quotes this property from Joachims (2003). In that form the "
+    "eigenvectors beyond the first r + 1 carry no penalty, so the minimiser can use them. With h constrained to the "
+    "span, the rest of section 6.1 stands.",
 )
 
 constrained_to_span = Claim(
     "sgt.span.repaired",
-    Check(least_cost_in_span <= competitor_cost, over=CUBE_COMPETITORS, where=[Eq(distance_from_span, 0)]),
     Check(Eq(span_defect, 0), over=RATIONAL_SPECTRA),
     source=EL_YANIV_PECHYONY.at("section 6.1, with h constrained to the span of U"),
-    summary="With that constraint h = U alpha, the constraints (28) become |alpha|^2 = n, and |U|_F^2 = r.",
-    note="The minimiser then lies in the span by definition. The second check is what (29) needs of U.",
+    summary="With h = U alpha imposed, the constraints (28) become |alpha|^2 = n, and |U|_F^2 = r.",
+    note="The minimiser then lies in the span by definition, so what is checked is what (29) needs of U.",
 )
 
 transducer_bound = Claim(

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from transbound.bounds.catalogue import stability as formulas
-from transbound.bounds.symbols import n, u
+from transbound.bounds.symbols import Q, n, u
 from transbound.common.values import Matrix, Vector
 from transbound.verify import exact
 from transbound.verify.claim import Check, Claim
@@ -32,6 +32,12 @@ def loss_width(y: Vector, gamma_g: Fraction) -> Fraction:
 def mean_risk_gap(W: Matrix, y: Vector, m: int, c_u: Fraction, gamma_g: Fraction) -> Fraction:
     """The mean over partitions of the test risk minus the empirical risk."""
     return exact.Law.of(test - train for train, test in split_risks(W, y, m, c_u, gamma_g)).mean()
+
+
+@measured(range=(0, 2 * loss_width))
+def risk_gap_swap(W: Matrix, y: Vector, m: int, c_u: Fraction, gamma_g: Fraction) -> Fraction:
+    """The most that one swap moves the test risk minus the empirical risk."""
+    return exact.largest_swap((test - train for train, test in split_risks(W, y, m, c_u, gamma_g)), len(y), m)
 
 
 @measured(range=(-loss_width, loss_width))
@@ -90,11 +96,22 @@ mean_gap_bound = Claim(
     summary="On average the test risk exceeds the empirical risk by at most the bound on the change of the loss.",
 )
 
+# Below four points, (1/m + 1/u) times the loss's range is nearly the trivial limit.
+_FOUR_NODES = GRAPHS.up_to(4).filtered("graphs on four nodes", lambda at: len(at["y"]) == 4)
+
+gap_swap_bound = Claim(
+    "sharper.risk.swap",
+    Check(risk_gap_swap <= 2 * _loss_beta + loss_width * Q, over=_FOUR_NODES.crossed(c_u=("1",), gamma_g=("0", "30"))),
+    source=formulas.swap_slack.source,
+    summary="One swap moves the test risk minus the empirical risk by at most 2 beta + width (1/m + 1/u).",
+)
+
 risk_bound = Claim(
     "sharper.risk",
     Check(block_risk_gap_quantile <= _slack, over=BLOCK_GRAPHS.crossed(c_u=("1/2",), gamma_g=("0",), delta=("1/20",))),
     source=formulas.swap_slack.source,
     summary="With probability 1 - delta, the test risk exceeds the empirical risk by at most the slack.",
+    note="The tail is far from the bound here. It follows by Lemma 2 from sharper.risk.mean and sharper.risk.swap.",
 )
 
 useful_bound = Claim(

@@ -141,6 +141,7 @@ beta_bound = Claim(
     Check(loss_stability <= _beta, over=PROBLEMS),
     source=formulas.harmonic_beta.source,
     summary="One swap moves the solution, and its squared loss, by at most beta at any node.",
+    note="The slides state it for the solution. Their risk bound needs it for the loss, which is checked too.",
 )
 
 risk_bound = Claim(

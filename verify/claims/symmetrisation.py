@@ -86,7 +86,7 @@ def realisation_error(m: int, u: int) -> Fraction:
 pairwise_complexity = Claim(
     "eq9",
     Check(Eq(rademacher - pairwise_supremum, 0), over=SMALL_CLASSES),
-    source=EL_YANIV_PECHYONY.at("Definition 3 and equation (9)"),
+    source=EL_YANIV_PECHYONY.at("Definition 3, equations (8) and (9)"),
     summary="The pairwise Rademacher variables give the same complexity as Definition 1.",
 )
 
@@ -211,8 +211,8 @@ conditioning_tail = Claim(
     summary="s(N1, N2) has a sub-Gaussian tail about s(m, m), at every eps.",
     kind="error",
     repair="claim3.tail.repaired",
-    note="This step inherits the missing range of the Bernstein-type inequality (see bernstein), and fails only far "
-    "out in the tail. Claim 3 and Lemma 4 hold all the same.",
+    note="This step inherits the missing range of the Bernstein-type inequality (see bernstein), and is no second "
+    "mistake. It fails only far out in the tail. Claim 3 and Lemma 4 hold all the same, by sharper.c0.",
 )
 
 conditioning_tail_in_range = Claim(

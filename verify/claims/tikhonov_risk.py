@@ -66,7 +66,8 @@ scaled_risk_on_test_set = Claim(
     kind="misprint",
     repair="eq38.repaired",
     note="The factor u/n comes from (17), which bounds the full-sample error, but the left side is printed as the "
-    "test error. (38) has O(...); we judge the explicit inequality behind it, (18) with the kernel bound. "
+    "test error. (38) has O(...); we judge the explicit inequality behind it, (18) with the kernel bound. No constant "
+    "in the O(...) would mend it: on larger graphs of the witness's shape the excess stays and the slack tends to 0. "
     "In the witness, W and y are given by block, and the blocks have the given sizes.",
 )
 

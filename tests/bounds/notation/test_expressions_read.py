@@ -120,7 +120,7 @@ def test_ambiguity_is_refused_with_both_readings(text, one, other):
         ("mean_spu", "mean_sup"),
         ("theorem2.slak", "theorem2.slack"),
         ("lemma5", "lemma"),
-        ("eq23", "eq2"),
+        ("eq255", "eq25"),
         ("detla", "delta"),
         ("lambda_mx", "lambda_max"),
         ("c_um", "c_u"),

@@ -9,6 +9,7 @@ from transbound.common.errors import InputError
 from transbound.verify import exact
 from transbound.verify.claims import CLAIMS, sgt
 from transbound.verify.exact import sgt as problem
+from transbound.verify.exact.matrices import to_flint
 from transbound.verify.exact.spectra import identity
 from transbound.verify.families.family import as_matrix
 from transbound.verify.families.laplacians import RATIONAL_SPECTRA
@@ -22,7 +23,7 @@ def test_a_vector_outside_the_span_costs_nothing():
     witness = judge(CLAIMS["sgt.span"]).witness
     assert (witness["W"], witness["m"], witness["y"][0], witness["f"]) == (SQUARE, 1, 1, (1, -1, 1, -1))
     assert (sgt.competitor_cost.at(witness), sgt.least_cost_in_span.at(witness)) == (0, 16)
-    assert sgt.distance_from_span.at(witness) == 1
+    assert not any((to_flint((witness["f"],)) * problem.span_projection(SQUARE, 1)).entries())
 
 
 @given(RATIONAL_SPECTRA.strategy())
