@@ -1,0 +1,212 @@
+"""Writes verdicts.md from a run of the audit, and catalogue.md from the catalogue: python docs/generate.py."""
+
+import inspect
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import transbound
+from transbound.bounds.catalogue import FORMULAS
+from transbound.bounds.formula import Formula
+from transbound.bounds.printing import to_latex
+from transbound.bounds.sources import DERIVED_HERE, EL_YANIV_PECHYONY, VALKO
+from transbound.bounds.symbols import DEFINITIONS, PARAMETERS
+from transbound.files.disk import write_atomically
+from transbound.report.terminal import ratio
+from transbound.report.verdicts import KINDS, power_text, sides
+from transbound.verify import claims
+from transbound.verify.claim import Claim
+from transbound.verify.claims import CLAIMS
+from transbound.verify.instance import to_text
+from transbound.verify.quantities import QUANTITIES
+from transbound.verify.verdict import Verdict
+
+DOCS = Path(__file__).parent
+NOTICE = "<!-- Written by docs/generate.py. Edit the script or the catalogue, not this page. -->"
+MAIN_THEOREMS = ("lemma2", "lemma4", "theorem1", "theorem2", "theorem4", "eq22", "eq25", "eq26", "stability.beta")
+PRINTED_KINDS = {"error": "Errors", "misprint": "Misprints", "edge case": "Edge cases"}
+
+MEANINGS = {
+    "checked": "No violation in the claim's scope, where there could have been one. This is evidence, not a proof.",
+    "vacuous": "No violation, but the bound is so loose in the scope that it could not have failed.",
+    "refuted": "A witness breaks the statement, in exact or rigorously enclosed arithmetic.",
+}
+
+LIMITS = """\
+Definitions, and the remarks that only comment (Remarks 1, 2, 5, 7 and 8), have nothing to judge. A statement about a
+rate of convergence cannot be settled by finitely many instances, so a verdict on a bound says nothing about the rate
+that a source gives for it. `transbound show ID` gives a claim's exact relation and its conditions, and
+`transbound audit ID` computes its verdict and scope."""
+
+COLUMNS = """\
+An instance is *informative* if some value within the trivial range of the truth would have broken the claim there.
+*Closest* is the largest ratio seen of the side that should be smaller to the other: 1 is a tie, and an identity has
+none. *Caught at* is the smallest strengthening of the claim that the same instances refute: the nearer its factor is
+to 1, the more the verdict is worth. Where a claim has several relations, both come from the tightest of them."""
+
+
+def escaped(text: object) -> str:
+    """Outside code spans, escapes what Markdown would take for a cell's end, emphasis or a tag."""
+    return re.sub(r"(`[^`]*`)|[|*]|<(?=[A-Za-z])|(?<!\w)_", lambda found: found[1] or f"\\{found[0]}", str(text))
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = (columns, ["---"] * len(columns), *rows)
+    return "\n".join(f"| {' | '.join(map(escaped, line))} |" for line in lines)
+
+
+def page(title: str, blocks: Iterable[str]) -> str:
+    return "\n\n".join([f"# {title}", NOTICE, *blocks]) + "\n"
+
+
+def ids(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def place(claim: Claim) -> str:
+    """The paper is the source unless another is named."""
+    source = claim.source
+    return source.place if source and source.publication == EL_YANIV_PECHYONY else str(source)
+
+
+def topics() -> Iterator[tuple[str, list[str]]]:
+    """Each module of claims is a topic, named by the start of its docstring. They come in the order of the audit."""
+    titles = {
+        entry.id: re.split(r"[:.]\s", f"{module.__doc__}\n")[0]
+        for _, module in inspect.getmembers(claims, inspect.ismodule)
+        for entry in vars(module).values()
+        if isinstance(entry, Claim)
+    }
+    for title in dict.fromkeys(titles[id] for id in CLAIMS):
+        yield title, [id for id in CLAIMS if titles[id] == title]
+
+
+def summary(verdicts: dict[str, Verdict]) -> Iterator[str]:
+    counts = Counter(found.verdict for found in verdicts.values())
+    yield f"`transbound audit --power` judges {len(verdicts)} claims, drawn from two publications:"
+    yield "\n".join(f"- {publication.reference}" for publication in (EL_YANIV_PECHYONY, VALKO))
+    yield (
+        f"**The main theorems hold** on every instance tried: {ids(MAIN_THEOREMS)}. What fails as printed is a side "
+        "statement, a step of a proof or a slip of the pen. The claims also include our repairs, each listed at the "
+        "place that it mends, and some [sharper results](sharper.md) of our own, whose source is given as "
+        f"{DERIVED_HERE.short}."
+    )
+    yield table(("Verdict", "Claims", "Meaning"), ((f"`{v}`", count, MEANINGS[v]) for v, count in counts.most_common()))
+    yield "Each refutation has a kind. A reading is a statement of ours, and is never charged to the authors."
+    of_kind = {
+        kind: [id for id, found in verdicts.items() if found.kind == kind] for kind in (*PRINTED_KINDS, "reading")
+    }
+    yield table(("Kind", "Claims"), ((KINDS[kind].capitalize(), ids(names)) for kind, names in of_kind.items()))
+    yield LIMITS
+
+
+def failures(verdicts: dict[str, Verdict], kind: str, heading: str) -> Iterator[str]:
+    for id, found in verdicts.items():
+        if found.kind == kind and (seen := found.violation):
+            claim = CLAIMS[id]
+            lines = [
+                f"- Place: {escaped(claim.source)}",
+                f"- Statement: {escaped(claim.summary)}",
+                f"- Judged as: `{seen.relation}`",
+                f"- Witness: `{to_text(seen.instance)}`, with {sides(seen)}",
+            ]
+            if claim.repair:
+                repair = verdicts[claim.repair]
+                lines.append(f"- Repair: `{repair.id}` ({repair.verdict}). {escaped(CLAIMS[repair.id].summary)}")
+            yield from (f"{heading} `{id}`: {found.verdict}", "\n".join(lines), escaped(claim.note))
+
+
+def holding(verdicts: dict[str, Verdict]) -> Iterator[str]:
+    for title, names in topics():
+        held = [verdicts[id] for id in names if verdicts[id].verdict != "refuted"]
+        rows = [
+            (
+                f"`{found.id}`",
+                found.verdict,
+                place(CLAIMS[found.id]),
+                CLAIMS[found.id].summary,
+                f"{found.informative:,} of {found.instances:,}",
+                ratio(found.tightness),
+                power_text(found) or "-",
+            )
+            for found in held
+        ]
+        if rows:
+            yield f"### {escaped(title)}"
+            yield table(("Claim", "Verdict", "Place", "Statement", "Informative", "Closest", "Caught at"), rows)
+        noted: dict[str, list[str]] = {}
+        for found in held:
+            if note := CLAIMS[found.id].note:
+                noted.setdefault(note, []).append(found.id)
+        if noted:
+            yield "\n".join(f"- {ids(sharing)}: {escaped(note)}" for note, sharing in noted.items())
+
+
+def verdict_blocks(verdicts: dict[str, Verdict]) -> Iterator[str]:
+    yield from summary(verdicts)
+    yield "## Statements that fail as printed"
+    for kind, title in PRINTED_KINDS.items():
+        yield f"### {title}"
+        yield from failures(verdicts, kind, "####")
+    yield "## Readings of ours that fail"
+    yield "None of these counts against the authors. Each is a reading, an extension or a criterion that we tried."
+    yield from failures(verdicts, "reading", "###")
+    yield "## Statements that hold"
+    yield f"A place is in {EL_YANIV_PECHYONY.short} unless it names another source.\n{COLUMNS}"
+    yield from holding(verdicts)
+
+
+def verdict_page(audit: Iterable[Verdict]) -> str:
+    return page("Verdicts", verdict_blocks({found.id: found for found in audit}))
+
+
+def formula_blocks(formula: Formula) -> Iterator[str]:
+    yield f"### `{formula.id}`"
+    yield escaped(f"{formula.summary} Source: {formula.source}.")
+    yield f"```math\n{formula.latex()}\n```"
+    yield (
+        "Parameters: " + "; ".join(f"`{symbol}`, {escaped(domain)}" for symbol, domain in formula.domains.items()) + "."
+    )
+
+
+def catalogue_blocks() -> Iterator[str]:
+    yield (
+        "`transbound eval ID` evaluates a formula, and `transbound exact ID` computes a quantity. "
+        "[Verdicts](verdicts.md) cites the sources in full, and says which formulas fail as printed."
+    )
+    yield "## Symbols"
+    yield table(("Abbreviation", "Value"), ((f"`{name}`", f"$`{to_latex(x)}`$") for name, x in DEFINITIONS.items()))
+    yield table(
+        ("Parameter", "Typeset as", "Meaning"),
+        ((f"`{name}`", f"$`{each.latex}`$", each.meaning) for name, each in PARAMETERS.items()),
+    )
+    yield "## Formulas"
+    for formula in FORMULAS.values():
+        yield from formula_blocks(formula)
+    yield "## Quantities"
+    yield "Inputs in brackets are optional. [Exact quantities](quantities.md) gives the methods and their limits."
+    yield table(
+        ("Quantity", "Inputs", "Meaning"),
+        (
+            (f"`{id}`", f"`{' '.join([*each.inputs, *(f'[{name}]' for name in each.optional)])}`", each.summary)
+            for id, each in QUANTITIES.items()
+        ),
+    )
+
+
+def catalogue_page() -> str:
+    return page("Catalogue of formulas and quantities", catalogue_blocks())
+
+
+def main() -> None:
+    write_atomically(DOCS / "catalogue.md", catalogue_page())
+    audit = transbound.audit(power=True, jobs=2)
+    # The page's prose is true only of the verdicts that the catalogue records.
+    if audit.surprises:
+        raise SystemExit(f"verdicts.md is not written: {ids(found.id for found in audit.surprises)} not as recorded")
+    write_atomically(DOCS / "verdicts.md", verdict_page(audit))
+
+
+if __name__ == "__main__":
+    main()
