@@ -56,5 +56,7 @@ def _sign(expr: Expr, domains: Mapping[Symbol, Domain]) -> int | None:
     if expr.is_Pow and _sign(expr.base, domains) == 1:
         return 1
     box = {symbol: domains.get(symbol, REAL) for symbol in expr.free_symbols}
-    found = intervals.enclose(expr, {s: intervals.Interval(np.float64(d.low), np.float64(d.high)) for s, d in box.items()})
+    found = intervals.enclose(
+        expr, {s: intervals.Interval(np.float64(d.low), np.float64(d.high)) for s, d in box.items()}
+    )
     return 1 if found.low >= 0 else -1 if found.high <= 0 else None

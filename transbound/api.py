@@ -1,6 +1,9 @@
 """The public functions that take users' text, and hand it on as formulas and claims."""
 
+import re
 from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
 
 from transbound.bounds.expressions import as_expression
 from transbound.bounds.formula import Formula
@@ -10,8 +13,14 @@ from transbound.common.digits import to_digits
 from transbound.common.errors import InputError
 from transbound.common.values import rational
 from transbound.common.work import limits
-from transbound.verify.claims import find_claim
-from transbound.verify.tightness import Span, Tightness, tightness_of
+from transbound.files.matrices import parse_json
+from transbound.files.reading import read_text
+from transbound.verify.claim import Claim
+from transbound.verify.conjecture import read_conjecture
+from transbound.verify.plan import Span
+from transbound.verify.tightness import Tightness, tightness_of
+from transbound.verify.verdict import WITNESS_FORMAT
+from transbound.verify.witness import Replay, replay_witness
 
 
 def formula(bound: object, *, let: Mapping[str, object] | None = None) -> Formula:
@@ -32,15 +41,42 @@ def solve(bound: object, name: str, below: object, at: Mapping[str, object] | No
 
 
 def tightness(
-    *claims: str, at: Mapping[str, object] | None = None, seed: int = 0, budget: float | None = None
+    *claims: object,
+    at: Mapping[str, object] | None = None,
+    where: object = None,
+    let: Mapping[str, object] | None = None,
+    seed: int = 0,
+    budget: float | None = None,
 ) -> Tightness:
-    """Truth against bound at the closest instance of each size.
+    """Truth against bound at the closest instance of each size, for claims of the catalogue or of your own.
 
     `at` pins inputs: to a value, to a `range` or text such as `"2..20"`, or to an expression such as `"2*m"`.
     """
     with limits(budget=budget):
         settings = {name: _setting(name, value) for name, value in (at or {}).items()}
-        return tightness_of([find_claim(claim) for claim in dict.fromkeys(claims)], settings, seed=seed)
+        return tightness_of([_claim(claim, where, let) for claim in dict.fromkeys(claims)], settings, seed=seed)
+
+
+def replay(
+    file: str | PathLike[str], *, claim: object = None, where: object = None, budget: float | None = None
+) -> Replay:
+    """Confirm a saved witness from scratch. If its claim uses your own functions, pass that `claim` again."""
+    document = parse_json(read_text(Path(file)), str(file))
+    if not isinstance(document, dict) or document.get("format") != WITNESS_FORMAT:
+        raise InputError(f"{file} was not saved by transbound: it names no known format")
+    with limits(budget=budget):
+        return replay_witness(document, claim, where)
+
+
+def _claim(claim: object, where: object, let: Mapping[str, object] | None) -> Claim:
+    if not (isinstance(claim, str) and re.fullmatch(r"[\w.]+", claim)):
+        return read_conjecture(claim, where, let).claim()
+    # Building the audit's claims takes a second, which other commands are spared.
+    from transbound.verify.claims import find_claim
+
+    if where or let:
+        raise InputError(f"conditions and definitions apply to a claim that is written out, not to {claim}")
+    return find_claim(claim)
 
 
 def _setting(name: str, value: object) -> object:

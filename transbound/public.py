@@ -1,12 +1,16 @@
 """What `import transbound as tb` offers."""
 
-from transbound.api import formula, solve, tightness
+from transbound.api import formula, replay, solve, tightness
 from transbound.bounds import learners, montecarlo
 from transbound.bounds.formula import Formula
 from transbound.bounds.symbols import Q, S, beta, c0, c_u, delta, eps, gamma, gamma_g, k, m, mu1, mu2, n, p, p0, u
 from transbound.common.errors import InputError
 from transbound.common.reals import Enclosure
+from transbound.verify import families
 from transbound.verify.auditing import audit
+from transbound.verify.best_constant import constant
+from transbound.verify.checking import assert_holds, check
+from transbound.verify.custom import expectation, quantity, sensitivity, tail
 from transbound.verify.exact import partitions, solve_exact
 from transbound.verify.quantities import (
     ball_rademacher,
@@ -32,16 +36,21 @@ __all__ = [
     "Q",
     "S",
     "Verdict",
+    "assert_holds",
     "audit",
     "ball_rademacher",
     "beta",
     "binomial_tail",
     "c0",
     "c_u",
+    "check",
+    "constant",
     "delta",
     "eps",
+    "expectation",
     "expected_psi",
     "expected_sup_gap",
+    "families",
     "formula",
     "gamma",
     "gamma_g",
@@ -60,11 +69,15 @@ __all__ = [
     "p",
     "p0",
     "partitions",
+    "quantity",
     "rademacher",
+    "replay",
+    "sensitivity",
     "solution_stability",
     "solve",
     "solve_exact",
     "sup_gap_tail",
+    "tail",
     "tightness",
     "u",
     "vanilla_rademacher",

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from transbound.common.errors import LimitError
+from transbound.common.tables import Tabular
 from transbound.common.work import limits, map_chunks, seconds_left, workers
 from transbound.verify.claims import CLAIMS, find_claim
 from transbound.verify.judge import Tally, run_scope, verdict_from
@@ -15,7 +16,7 @@ from transbound.verify.verdict import Power, Verdict
 
 
 @dataclass(frozen=True)
-class Audit:
+class Audit(Tabular):
     claims: tuple[Verdict, ...]
 
     @property
@@ -25,6 +26,9 @@ class Audit:
 
     def __iter__(self) -> Iterator[Verdict]:
         return iter(self.claims)
+
+    def records(self) -> list[dict[str, Any]]:
+        return [record for found in self.claims for record in found.records()]
 
     def to_json(self) -> dict[str, Any]:
         return {"claims": [found.to_json() | {"recorded": CLAIMS[found.id].recorded} for found in self.claims]}

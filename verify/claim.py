@@ -1,6 +1,7 @@
 """A claim: relations between quantities and formulas, each over a family of instances."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -14,7 +15,9 @@ from transbound.verify.instance import Instance, with_test_size
 from transbound.verify.quantity import Quantity
 from transbound.verify.statement import Outcome, Statement
 
-_ON_FLOATS = "the claim seems to fail, but that rests on floats, whose rounding may be the cause; use Fraction throughout"
+_ON_FLOATS = (
+    "the claim seems to fail, but that rests on floats, whose rounding may be the cause; use Fraction throughout"
+)
 
 Kind = Literal["error", "misprint", "edge case", "reading"]
 
@@ -24,7 +27,7 @@ class Check:
 
     Where the subject is a quantile, `mean` is the mean of the same statistic. It tells which part of the truth each
     term of the bound has to cover. After the family, a few sizes of `outward` are searched, and Hypothesis draws
-    `draws` instances. `fixed` holds values that every instance shares, and `domains` those of the free names.
+    `draws` instances. `domains` are those of the names that range freely.
     """
 
     def __init__(
@@ -37,18 +40,24 @@ class Check:
         mean: Any = None,
         outward: Family | None = None,
         draws: int = 0,
-        fixed: Instance | None = None,
         domains: Mapping[str, Domain] | None = None,
     ) -> None:
         self.statement = relation if isinstance(relation, Statement) else Statement(relation, could_move=could_move)
         self.family, self.outward, self.draws = over, outward, draws
         self.conditions = [c if isinstance(c, Statement) else Statement(c) for c in where]
         self.mean = None if mean is None else as_expression(mean)
-        self.fixed, self.domains = dict(fixed or {}), dict(domains or {})
+        self.domains = dict(domains or {})
+        self.fixed: dict[str, Any] = {}
         statements = [self.statement, *self.conditions]
         self.required = list(dict.fromkeys(name for statement in statements for name in statement.inputs))
         self.inputs = {*self.required, *(name for each in statements for q in each.quantities for name in q.optional)}
         self._completions: dict[tuple[str, ...], Completion] = {}
+
+    def with_fixed(self, values: Instance) -> "Check":
+        """The same check, with values that every instance shares."""
+        changed = copy(self)
+        changed.fixed, changed._completions = {**self.fixed, **values}, {}
+        return changed
 
     def outcomes(self, instances: Iterable[Instance], *, most_steps: int | None = None) -> Iterator[Outcome]:
         for instance in instances:

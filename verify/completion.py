@@ -19,7 +19,7 @@ from transbound.verify.instance import ARRAYS, Instance, with_test_size
 from transbound.verify.quantity import Quantity
 from transbound.verify.statement import Statement
 
-BELOW, ABOVE = Symbol("below", nonnegative=True), Symbol("above", positive=True)
+BELOW, ABOVE = Symbol("<below>", nonnegative=True), Symbol("<above>", positive=True)
 """A step of a tail: it is constant for BELOW < eps <= ABOVE, and ABOVE is attainable."""
 
 _BETWEEN = [BELOW + (ABOVE - BELOW) * Rational(share) for share in ("1/2", "1/4", "3/4", "1/100", "1/1000000000")]
@@ -33,7 +33,11 @@ class Completion:
     """`settings` give the free parameters, and `steps` and `ends` give eps. Each value is an expression."""
 
     def __init__(
-        self, statement: Statement, conditions: Sequence[Statement], given: Collection[str], domains: Mapping[str, Domain]
+        self,
+        statement: Statement,
+        conditions: Sequence[Statement],
+        given: Collection[str],
+        domains: Mapping[str, Domain],
     ) -> None:
         self._statement, self._conditions = statement, conditions
         statements = [statement, *conditions]
@@ -125,7 +129,9 @@ class Completion:
         statement = self._statement
         if not statement.is_inequality or any("eps" in q.inputs and not q.law for q in statement.quantities):
             return False
-        known = {s: POSITIVE if s.name == "eps" else domains.get(s.name) or default_domain(s) for s in statement.symbols}
+        known = {
+            s: POSITIVE if s.name == "eps" else domains.get(s.name) or default_domain(s) for s in statement.symbols
+        }
         return all(
             direction(statement.small, eps, known) in (0, 1)
             and direction(statement.large, eps, known) in (0, -1)

@@ -79,7 +79,9 @@ def _rows(screen: Screen, n: int, pairs: Pairs, log_factorials: Any) -> tuple[Ro
         ones = np.arange(min(m, k), k * m // n, -1)
         log_mass = log_binomial(k, ones) + log_binomial(n - k, m - ones) - log_binomial(n, m)
         kept = spread(np.arange(len(ones)), tried)
-        columns.append((np.full(len(kept), m), np.full(len(kept), k), ones[kept], np.logaddexp.accumulate(log_mass)[kept]))
+        columns.append(
+            (np.full(len(kept), m), np.full(len(kept), k), ones[kept], np.logaddexp.accumulate(log_mass)[kept])
+        )
     m_column, k_column, ones, log_tail = map(np.concatenate, zip(*columns, strict=True))
     return screen.rows(n, m_column, k_column, ones, np.exp(log_tail)), log_tail
 
@@ -104,7 +106,9 @@ def _margin(screen: Screen, rows: Rows, log_tail: NDArray[np.float64], probe: Pr
                 difference = floats(statement.difference)
                 # Rounding at the very end of a step, as in 1 - k/n - eps, makes a defined bound look undefined.
                 undefined = np.where(rows.excess[kept] * 2 < rows.excess[kept].max(), np.inf, -np.inf)
-                found = np.where(np.isnan(found), np.where(np.isnan(difference), undefined, np.sign(difference) * 1e9), found)
+                found = np.where(
+                    np.isnan(found), np.where(np.isnan(difference), undefined, np.sign(difference) * 1e9), found
+                )
         margin[kept] = found
     return margin
 

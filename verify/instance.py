@@ -6,6 +6,7 @@ from typing import Any
 
 from transbound.bounds.domain import REAL, SIZE
 from transbound.bounds.symbols import PARAMETERS
+from transbound.common.errors import InputError
 from transbound.common.values import fraction_text, integer, matrix, vector
 
 Instance = Mapping[str, Any]
@@ -25,6 +26,17 @@ def read_input(name: str, value: Any) -> Any:
     domain = PARAMETERS[name].domain if name in PARAMETERS else SIZE if name == "n" else REAL
     number = domain.read(name, value)
     return number.numerator if domain.integer else number
+
+
+def check_shapes(instance: Instance) -> None:
+    """That the inputs agree about the number of points."""
+    if {"V", "y"} <= instance.keys() and len(instance["y"]) != len(instance["V"][0]):
+        raise InputError(f"y has {len(instance['y'])} entries, but V has {len(instance['V'][0])} columns")
+    points = count_points({name: value for name, value in instance.items() if name in ARRAYS})
+    if points and "m" in instance and instance["m"] >= points:
+        raise InputError(f"m must be less than the number of points, {points}, not {instance['m']}")
+    if points and count_points(instance) != points:
+        raise InputError(f"m + u is {count_points(instance)}, but there are {points} points")
 
 
 def count_points(instance: Instance) -> int | None:

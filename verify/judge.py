@@ -120,11 +120,15 @@ def verdict_from(claim: Claim, tallies: Sequence[Tally]) -> Verdict:
         verdict = "refuted"
     elif unsettled:
         verdict, reason = "undecided", f"at {to_text(unsettled.instance, 80)}, {unsettled.reason}"
-    elif stopped_by and not (informative and all(tally.instances for tally in tallies)) and not (complete and instances):
+    elif (
+        stopped_by and not (informative and all(tally.instances for tally in tallies)) and not (complete and instances)
+    ):
         verdict, reason = "undecided", f"too little was reached for a verdict: {stopped_by}"
     elif not all(tally.instances for tally in tallies):
         check, tally = next(pair for pair in pairs if not pair[1].instances)
-        raise InputError(f"no instance {'meets the conditions' if check.conditions else 'was given'}: {_scope(check, tally)}")
+        raise InputError(
+            f"no instance {'meets the conditions' if check.conditions else 'was given'}: {_scope(check, tally)}"
+        )
     elif informative:
         verdict, reason = "checked", None if complete else f"the scope is smaller than planned: {stopped_by}"
     else:

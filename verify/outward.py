@@ -45,5 +45,7 @@ def spread(values: Integers, count: int) -> Integers:
     if len(values) <= count:
         return values
     near_an_end = np.geomspace(1, len(values) / count + 1, max(count // 5, 1)) - 1
-    places = np.concatenate([np.linspace(0, len(values) - 1, 2 * count // 3 | 1), near_an_end, len(values) - 1 - near_an_end])
-    return values[np.unique(np.round(places).astype(int))]
+    places = np.concatenate(
+        [np.linspace(0, len(values) - 1, 2 * count // 3 | 1), near_an_end, len(values) - 1 - near_an_end]
+    )
+    return values.take(np.unique(np.round(places).astype(int)))

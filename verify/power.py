@@ -12,8 +12,8 @@ from transbound.bounds.expressions import substitute
 from transbound.bounds.symbols import c0
 from transbound.common.digits import decimal_text
 from transbound.verify.claim import Check, Claim
-from transbound.verify.constants import NoValueHolds, Ratchet
 from transbound.verify.judge import sighting
+from transbound.verify.ratchet import NoValueHolds, Ratchet
 from transbound.verify.statement import Statement
 from transbound.verify.verdict import Power
 
@@ -29,7 +29,8 @@ def powers(claim: Claim, seed: int) -> tuple[Power, ...]:
     for check in claim.checks:
         for how, statement in _strengthenings(check.statement):
             so_far = best.setdefault(how, Power(how, None, None))
-            trial = Check(statement, over=check.family, where=check.conditions, fixed={"factor": so_far.factor or LARGEST_FACTOR})
+            trial = Check(statement, over=check.family, where=check.conditions)
+            trial = trial.with_fixed({"factor": so_far.factor or LARGEST_FACTOR})
             ratchet = Ratchet(trial, "factor", weakest=Fraction(1), digits=_DIGITS + 1)
             with suppress(NoValueHolds):
                 ratchet.run(seed)

@@ -59,7 +59,11 @@ class Quantity(Operand):
 
     @cached_property
     def domains(self) -> dict[Symbol, Domain]:
-        return {PARAMETERS[name].symbol: PARAMETERS[name].domain for name in self.inputs + self.optional if name in PARAMETERS}
+        return {
+            PARAMETERS[name].symbol: PARAMETERS[name].domain
+            for name in self.inputs + self.optional
+            if name in PARAMETERS
+        }
 
     def __call__(self, *positional: object, **named: object) -> Real:
         names = self.inputs + self.optional

@@ -73,7 +73,8 @@ class Box:
         steps = {ABOVE.name: rows.excess, BELOW.name: np.maximum(rows.excess - rows.n, 0)}
         self.by_name = {name: Interval(*[values.astype(float)] * 2) for name, values in whole.items()}
         for name, top in steps.items() if probe.eps != ABOVE else [(ABOVE.name, rows.excess)]:
-            self.by_name[name] = intervals.outwards(*[top / rows.scale] * 2)
+            nearest = top / rows.scale
+            self.by_name[name] = intervals.outwards(nearest, nearest)
         self.by_name[screen.tail.id] = intervals.outwards(rows.tail, rows.tail, tail_tables.relative_error(rows.n))
         self._exact: dict[str, Any] | None = None
         if exact:
@@ -88,7 +89,10 @@ class Box:
         found = self.enclose(expr)
         self.by_name[name] = Interval(found.low, found.high)
         self.doubtful = self.doubtful | found.doubtful
-        if self._exact is not None and (exactly := self._rationals(expr).value_if_rational(compile_tree(expr))) is not None:
+        if (
+            self._exact is not None
+            and (exactly := self._rationals(expr).value_if_rational(compile_tree(expr))) is not None
+        ):
             self._exact[name] = exactly
 
     def _rationals(self, expr: Expr) -> RationalArithmetic:
@@ -137,7 +141,11 @@ class Screen:
     def rows(self, n: int, m: Any, k: Any, ones: Any, tail: Any) -> Rows:
         """From the tails of the training mean. The gap's tail is that of the complement, on another scale."""
         excess = ones * n - k * m
-        return Rows(n, m, k, excess, m * n, tail) if self.tail is mean_tail else Rows(n, m, n - k, excess, m * (n - m), tail)
+        return (
+            Rows(n, m, k, excess, m * n, tail)
+            if self.tail is mean_tail
+            else Rows(n, m, n - k, excess, m * (n - m), tail)
+        )
 
     def sweep(self, n: int, splits: Iterable[int]) -> Iterator[Outcome | Cleared]:
         if n > tail_tables.MAX_POINTS:
@@ -148,7 +156,9 @@ class Screen:
                 check_deadline()
                 cleared, informative, suspect, margin = self._sort(rows, probe, exact=False)
                 if (again := np.flatnonzero(suspect)).size and not self._met_undefined:
-                    cleared[again], informative[again], suspect[again], margin[again] = self._sort(rows[again], probe, exact=True)
+                    cleared[again], informative[again], suspect[again], margin[again] = self._sort(
+                        rows[again], probe, exact=True
+                    )
                 yield Cleared(int(cleared.sum()), int(informative.sum()))
                 best = int(np.where(cleared, margin, -np.inf).argmax())
                 if cleared[best] and (closest is None or margin[best] > closest[0]):
@@ -165,13 +175,18 @@ class Screen:
     def confirm(self, rows: Rows, i: int, probe: Probe) -> Iterator[Outcome]:
         """The exact outcome of one row, if it meets the conditions."""
         m, excess, scale = int(rows.m[i]), int(rows.excess[i]), int(rows.scale[i])
-        instance = self.completion.settle({"m": m, "u": rows.n - m, "k": int(rows.k[i]), **self.check.fixed}, probe.setting)
+        instance = self.completion.settle(
+            {"m": m, "u": rows.n - m, "k": int(rows.k[i]), **self.check.fixed}, probe.setting
+        )
+        if instance is None:
+            return
         below, above = Fraction(max(excess - rows.n, 0), scale), Fraction(excess, scale)
-        eps = instance and self.completion.value(probe.eps, {**instance, BELOW.name: below, ABOVE.name: above})
-        if instance and eps and (below < eps < above or not probe.is_end):  # type: ignore[operator]
-            if outcome := self.check.at({**instance, "eps": eps}):
-                self._met_undefined |= outcome.holds is None
-                yield outcome
+        eps = self.completion.value(probe.eps, {**instance, BELOW.name: below, ABOVE.name: above})
+        if eps is None or (probe.is_end and not below < eps < above):
+            return
+        if outcome := self.check.at({**instance, "eps": eps}):
+            self._met_undefined |= outcome.holds is None
+            yield outcome
 
     def in_scope(self, box: Box, probe: Probe, size: int) -> tuple[Mask, Mask]:
         """The rows that certainly meet the conditions, and those that may."""
@@ -206,7 +221,9 @@ class Screen:
         sides = [box.enclose(side) for side in (statement.small, statement.large)]
         cleared = certain & decide(statement.operator, *sides)[0]
         with np.errstate(all="ignore"):
-            margin = np.where(sides[0].doubtful | sides[1].doubtful, -np.inf, np.fmax(sides[0].high / sides[1].high, -1e300))
+            margin = np.where(
+                sides[0].doubtful | sides[1].doubtful, -np.inf, np.fmax(sides[0].high / sides[1].high, -1e300)
+            )
 
         informative = np.full(len(rows), statement.extremes is None)
         for extreme in statement.extremes or ():

@@ -1,6 +1,6 @@
 """The adversary: SciPy's optimisers push an instance towards the bound.
 
-They propose points in floats. Each is rounded to fractions and judged exactly, so all that they decide is where to look.
+They propose points in floats. Each is rounded to fractions and judged exactly, so they decide only where to look.
 """
 
 from collections.abc import Iterator

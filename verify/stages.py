@@ -37,7 +37,9 @@ def stages(check: Check, seed: int) -> Iterator[Stage]:
             if screen:
                 yield Stage("outward", n, hunt(screen, n, splits))
             else:
-                members = (found for m in spread(splits, 4).tolist() for found in check.outward.of_split(m, n - m, seed))
+                members = (
+                    found for m in spread(splits, 4).tolist() for found in check.outward.of_split(m, n - m, seed)
+                )
                 yield Stage("outward", n, check.outcomes(members, most_steps=_STEPS_AT_LARGE_SIZES))
     if check.draws:
         yield Stage("drawn", 0, _drawn(check, seed))

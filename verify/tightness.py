@@ -1,24 +1,27 @@
 """Truth against bound over sizes, with the instance that comes closest at each."""
 
-import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from itertools import product
 from typing import Any
 
-from transbound.bounds.formula import Formula
-from transbound.bounds.symbols import ALIASES
+import numpy as np
+
 from transbound.common.digits import to_digits
-from transbound.common.errors import InputError, LimitError, brief
+from transbound.common.errors import InputError, LimitError
+from transbound.common.tables import Tabular
 from transbound.common.work import check_deadline, report_progress
 from transbound.verify.claim import Check, Claim
-from transbound.verify.instance import Instance, count_points, read_input, to_json, with_test_size
+from transbound.verify.exact.tail_tables import MAX_POINTS
+from transbound.verify.hunt import hunt
+from transbound.verify.instance import ARRAYS, Instance, count_points, to_json, to_text, with_test_size
 from transbound.verify.looseness import Term, split_looseness
+from transbound.verify.plan import Plan
+from transbound.verify.screen import Screen
 from transbound.verify.search import climb
-from transbound.verify.statement import Outcome, log10
+from transbound.verify.statement import Cleared, Outcome, log10
 
-MAX_ROWS = 10_000
+_MOST_SWEPT = 10**7
+_MOST_POINTS = 10**5
 _SEARCH_STEPS = 200
 
 
@@ -46,7 +49,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Tightness:
+class Tightness(Tabular):
     rows: tuple[Row, ...]
     varied: tuple[str, ...]
     """The names that were given a range."""
@@ -63,6 +66,18 @@ class Tightness:
     def closest(self) -> list[Row]:
         return [max(rows, key=lambda row: row.closeness) for rows in self.series().values()]
 
+    def records(self) -> list[dict[str, Any]]:
+        def cell(value: Any) -> Any:
+            return to_text({"": value})[1:] if isinstance(value, tuple) else value
+
+        names = ("truth", "bound", "log10_ratio", "holds", "informative")
+        return [
+            {"claim": row.claim}
+            | {name: cell(value) for name, value in row.inputs.items()}
+            | {name: getattr(row, name) for name in names}
+            for row in self.rows
+        ]
+
     def to_json(self) -> dict[str, Any]:
         return {
             "rows": [row.to_json() for row in self.rows],
@@ -71,98 +86,45 @@ class Tightness:
         }
 
 
-@dataclass(frozen=True)
-class Span:
-    """A range of one input. It gives each whole number if there are at most 100, and otherwise a spread of values."""
-
-    low: object
-    high: object
-
-    def values(self, name: str) -> list[Any]:
-        low, high = read_input(name, self.low), read_input(name, self.high)
-        if low > high:
-            raise InputError(f"the range of {name} is empty: {low} is above {high}")
-        if not isinstance(low, int):
-            return sorted({low + (high - low) * Fraction(i, 10) for i in range(11)})
-        if high - low < 100:
-            return list(range(low, high + 1))
-        if high > 10**18:
-            raise LimitError(f"the range of {name} must end by 10^18")
-        first = max(low, 1)
-        return sorted({low, high} | {round(first * (high / first) ** (i / 24)) for i in range(1, 24)})
-
-
 def tightness_of(claims: Sequence[Claim], settings: Mapping[str, object], *, seed: int = 0) -> Tightness:
     """`settings` pins an input to a value, a `Span` or `range` of values, or a `Formula` in other inputs."""
-    settings = {ALIASES.get(name, name): value for name, value in settings.items()}
-    checks = [(claim, check) for claim in claims for check in claim.checks if check.statement.is_inequality]
-    if identities := [claim.id for claim in claims if all(claim is not other for other, _ in checks)]:
-        raise InputError(f"{identities[0]} is not an inequality, so it has no tightness; use `transbound audit`")
-    known = {"m", "u", "n"}.union(*(check.inputs for _, check in checks))
-    if unknown := [name for name in settings if name not in known]:
-        raise InputError(f"unknown input {brief(unknown[0])}: the inputs are {', '.join(sorted(known))}")
-
-    tied = {name: value for name, value in settings.items() if isinstance(value, Formula)}
-    grids = {name: _grid(name, value) for name, value in settings.items() if name not in tied}
-    if math.prod(map(len, grids.values())) > MAX_ROWS:
-        raise LimitError(f"the ranges give more than {MAX_ROWS:,} rows; narrow them")
-    cells = [
-        (claim, check, cell)
-        for claim, check in checks
-        for values in product(*grids.values())
-        for cell in _cells(check, dict(zip(grids, values, strict=True)), tied)
-    ]
+    groups: dict[tuple[Claim, str], list[Check]] = {}
+    for claim in claims:
+        inequalities = [check for check in claim.checks if check.statement.is_inequality]
+        if not inequalities:
+            raise InputError(f"{claim.id} is not an inequality, so it has no tightness")
+        for check in inequalities:
+            groups.setdefault((claim, str(check.statement)), []).append(check)
+    plan = Plan(settings, {name for checks in groups.values() for check in checks for name in check.inputs})
+    cells = [(claim, checks, cell) for (claim, _), checks in groups.items() for cell in plan.cells(checks)]
     rows: list[Row] = []
     skipped: dict[str, InputError] = {}
-    for done, (claim, check, cell) in enumerate(cells, 1):
+    for done, (claim, checks, cell) in enumerate(cells, 1):
         try:
-            rows.extend(_row(claim, check, cell, tied, seed))
+            found = [row for check in plan.suitable(checks, cell) for row in _row(claim, check, plan, cell, seed)]
+            rows.extend(sorted(found, key=lambda row: (not row.holds, row.closeness))[-1:])
         except InputError as error:
             skipped.setdefault(claim.id, error)
         report_progress("Measuring tightness", done, len(cells))
     if not rows:
-        raise next(iter(skipped.values()), InputError("no instance has these inputs"))
+        raise next(iter(skipped.values()), InputError("no instance has these inputs and meets the conditions"))
     warnings = tuple(f"{id}: some rows are left out: {error}" for id, error in skipped.items())
-    return Tightness(tuple(rows), tuple(name for name, grid in grids.items() if len(grid) > 1), warnings)
+    return Tightness(tuple(rows), plan.varied, warnings)
 
 
-def _grid(name: str, value: object) -> list[Any]:
-    if isinstance(value, Span):
-        return value.values(name)
-    return [read_input(name, item) for item in (value[: MAX_ROWS + 1] if isinstance(value, range) else [value])]
-
-
-def _cells(check: Check, pinned: Instance, tied: Mapping[str, Formula]) -> Iterator[Instance]:
-    """One set of pinned inputs for each row. Where they leave the size open, the family's sizes are taken in turn."""
-    family, named = check.family, pinned.keys() | tied.keys()
-    if count_points(pinned) or "n" in pinned or (family.size_name in named):
-        yield pinned
-    elif tied.keys() & {"m", "u"} and not {"m", "u"} <= named:
-        free = "m" if "u" in tied else "u"
-        yield from ({**pinned, free: size} for size in sorted({max(n // 2, 1) for n in family.sizes}))
-    elif {"m", "u"} <= named:
-        yield pinned
-    else:
-        given = pinned.get("m") or pinned.get("u") or 0
-        sizes = [n for n in family.sizes if n > given] or [2 * given]
-        yield from ({**pinned, "n": n} for n in sizes)
-
-
-def _row(claim: Claim, check: Check, cell: Instance, tied: Mapping[str, Formula], seed: int) -> Iterator[Row]:
+def _row(claim: Claim, check: Check, plan: Plan, cell: Instance, seed: int) -> Iterator[Row]:
     listed = start = None
-    for outcome in check.outcomes(_instances(check, cell, tied, seed)):
+    for outcome in _outcomes(check, plan, cell, seed):
         check_deadline()
-        if outcome.holds is not None:
+        if isinstance(outcome, Outcome) and outcome.holds is not None:
             listed = max(listed or outcome, outcome, key=Outcome.rank)
             if check.family.space and check.family.space(outcome.instance):
                 start = max(start or outcome, outcome, key=Outcome.rank)
     best = listed
-    if listed and listed.holds and listed.closeness and start and not cell.keys() & {"V", "U", "W"}:
-        pinned = {name: value for name, value in start.instance.items() if name in cell or name in tied}
+    if listed and listed.holds and listed.closeness and start and not ARRAYS & cell.keys():
+        pinned = {name: value for name, value in start.instance.items() if name in plan.names}
         steps = _SEARCH_STEPS if (count_points(start.instance) or 0) <= 10 else _SEARCH_STEPS // 10
-        best = max(
-            listed, *climb(check, start.instance, steps=steps, seed=seed, pinned=pinned), listed, key=Outcome.rank
-        )
+        best = max([listed, *climb(check, start.instance, steps=steps, seed=seed, pinned=pinned)], key=Outcome.rank)
     if best is None or best.truth is None or best.bound is None:
         return
     above, below = log10(best.truth), log10(best.bound)
@@ -183,34 +145,18 @@ def _row(claim: Claim, check: Check, cell: Instance, tied: Mapping[str, Formula]
     )
 
 
-def _instances(check: Check, cell: Instance, tied: Mapping[str, Formula], seed: int) -> Iterator[Instance]:
-    for sizes in _splits(check, _completed(cell, {k: f for k, f in tied.items() if k in ("m", "u", "n")})):
-        everything = _completed({**cell, **sizes}, {k: f for k, f in tied.items() if k not in sizes and k != "n"})
-        pinned = {name: value for name, value in everything.items() if name in check.inputs}
-        if set(check.required) - {"eps" if check.tail else ""} <= everything.keys():
-            yield pinned
-            continue
-        seen = set()
-        for member in check.family.of_split(sizes["m"], sizes["u"], seed):
-            instance = {**member, **{name: value for name, value in pinned.items() if name not in sizes}}
-            if (key := tuple(instance.items())) not in seen:
-                seen.add(key)
-                yield instance
-
-
-def _completed(values: Instance, tied: Mapping[str, Formula]) -> Instance:
-    completed = dict(values)
-    for name, formula in tied.items():
-        if missing := [needed for needed in formula.parameters if needed not in completed]:
-            raise InputError(f"{name} is given in terms of {missing[0]}, which has no value")
-        value = formula.value(**{needed: completed[needed] for needed in formula.parameters})
-        completed[name] = read_input(name, to_digits(value).value)
-    return completed
-
-
-def _splits(check: Check, pinned: Instance) -> Iterable[dict[str, int]]:
-    if check.family.size_name == "m":
-        return [{"m": pinned.get("m") or pinned["n"], "u": 0}]
-    n = pinned.get("n") or count_points(pinned) or 0
-    choices = [pinned["m"]] if "m" in pinned else [n - pinned["u"]] if "u" in pinned else check.family.splits(n)
-    return [{"m": m, "u": n - m} for m in choices if 0 < m < n and pinned.get("u", n - m) == n - m]
+def _outcomes(check: Check, plan: Plan, cell: Instance, seed: int) -> Iterator[Outcome | Cleared]:
+    splits = plan.splits(check, cell)
+    if not (splits and Screen.applies_to(check) and plan.names.isdisjoint(check.inputs - {"m", "u"})):
+        yield from check.outcomes(plan.instances(check, cell, seed))
+        return
+    n, training_sizes = sum(splits[0]), [m for m, _ in splits]
+    if n * n * len(splits) > _MOST_SWEPT or n > MAX_POINTS:
+        if n > _MOST_POINTS:
+            raise LimitError(f"populations are searched up to n = {_MOST_POINTS:,}; give k and eps for a larger one")
+        yield from hunt(Screen(check), n, np.array(training_sizes))
+        return
+    for found in Screen(check).sweep(n, training_sizes):
+        yield found
+        if isinstance(found, Outcome) and found.holds is False:
+            return

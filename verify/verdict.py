@@ -1,10 +1,19 @@
 """What the judge found."""
 
+import json
 from dataclasses import dataclass
 from fractions import Fraction
+from os import PathLike
+from pathlib import Path
 from typing import Any, NoReturn
 
-from transbound.verify.instance import to_json
+from transbound.common.digits import ratio_text, shortened
+from transbound.common.errors import InputError
+from transbound.common.tables import Tabular
+from transbound.common.writing import write_atomically
+from transbound.verify.instance import to_json, to_text
+
+WITNESS_FORMAT, WITNESS_VERSION = "transbound.witness", 1
 
 
 @dataclass(frozen=True)
@@ -21,6 +30,17 @@ class Sighting:
     @property
     def ratio(self) -> float | None:
         return None if self.closeness is None else float(10 ** min(self.closeness, 300))
+
+    @property
+    def sides(self) -> str:
+        """To six digits, unless it takes more to tell them apart."""
+        truth, bound = shortened(self.truth), shortened(self.bound)
+        if (
+            shortened(self.truth, fractions=False) == shortened(self.bound, fractions=False)
+            and self.truth != self.bound
+        ):
+            truth, bound = str(self.truth), str(self.bound)
+        return f"truth {truth}, bound {bound}"
 
     def to_json(self) -> dict[str, Any]:
         return {"relation": self.relation, "inputs": to_json(self.instance), "truth": self.truth, "bound": self.bound}
@@ -44,7 +64,7 @@ class Power:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verdict(Tabular):
     """`verdict` is one of `proved`, `checked`, `vacuous`, `refuted` and `undecided`."""
 
     id: str
@@ -62,6 +82,10 @@ class Verdict:
     """False if the budget ended before the claim's own scope did."""
     powers: tuple[Power, ...] | None = None
     """None unless they were asked for."""
+    script: str | None = None
+    """Standalone Python that confirms a refutation."""
+    origin: dict[str, Any] | None = None
+    """A user's claim as a witness file states it. The catalogue's claims go by their id."""
 
     @property
     def witness(self) -> dict[str, Any] | None:
@@ -83,7 +107,46 @@ class Verdict:
             "violation": self.violation and self.violation.to_json(),
             "closest": self.closest and self.closest.to_json(),
         }
+        if self.origin:
+            document["script"] = self.script
         if self.powers is not None:
             document["powers"] = [power.to_json() for power in self.powers]
             document["power"] = self.powers[0].to_json()["factor"] if self.powers else None
         return document
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the witness of a refutation, for `replay`."""
+        if self.verdict != "refuted" or self.violation is None:
+            raise InputError(f"only a refutation has a witness to save, and this verdict is {self.verdict}")
+        document = {"format": WITNESS_FORMAT, "version": WITNESS_VERSION, **(self.origin or {"id": self.id})}
+        document |= {"reading": self.reading, "verdict": self.verdict, "witness": to_json(self.witness)}
+        document |= {"truth": self.violation.truth, "bound": self.violation.bound}
+        lines = (f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in document.items())
+        write_atomically(Path(path), "{\n" + ",\n".join(lines) + "\n}\n")
+
+    def details(self) -> dict[str, str]:
+        """What a reader is told, by label."""
+        seen, closest = self.violation, self.closest if self.verdict != "refuted" else None
+        lines = {
+            "reading": self.reading,
+            "fails": seen.relation if seen and seen.relation != self.reading else None,
+            "witness" if self.verdict == "refuted" else "candidate": seen and to_text(seen.instance, 2000),
+            "there": seen.sides if seen and seen.truth else None,
+            "reason": self.reason,
+            "scope": self.scope,
+            "instances": f"{self.instances:,}, of which {self.informative:,} could have failed",
+            "closest": closest
+            and f"ratio {ratio_text(closest.ratio)} at {to_text(closest.instance, 200)}: {closest.sides}",
+        }
+        return {label: text for label, text in lines.items() if text}
+
+    def records(self) -> list[dict[str, Any]]:
+        names = ("verdict", "instances", "informative", "tightness", "kind", "reason", "scope")
+        seen = {
+            "witness": self.witness and to_text(self.witness, 2000),
+            "there": self.violation and self.violation.sides,
+        }
+        return [{"id": self.id} | {name: getattr(self, name) for name in names} | seen]
+
+    def __repr__(self) -> str:
+        return "\n".join([self.verdict, *(f"  {label:<11}{text}" for label, text in self.details().items())])

@@ -1,7 +1,8 @@
 """Vectorised interval arithmetic in float64, rounded outwards, for ruling out many points at once.
 
 IEEE 754 rounds +, -, *, / and sqrt correctly, and each result is widened by four times that error. NumPy's exp,
-log and power are within a few units in the last place, and are widened by 256 units (erfc by far more). An operation with no rule
+log and power are within a few units in the last place, and are widened by 256 units (erfc by far more).
+An operation with no rule
 here gives the whole line, so the caller falls back to exact arithmetic.
 """
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import typer
 
-from transbound.cli import catalogue, judging, values
+from transbound.cli import catalogue, conjectures, judging, values
 from transbound.cli.shell import BAD_INPUT, FAULT
 from transbound.common.errors import InputError
 
@@ -21,6 +21,9 @@ app = typer.Typer(
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "audit": judging.audit,
+    "check": conjectures.check,
+    "constant": conjectures.constant,
+    "replay": conjectures.replay,
     "tightness": judging.tightness,
     "eval": values.evaluate,
     "solve": values.solve,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from transbound.cli.shell import INCONCLUSIVE, REFUTED, Budget, Jobs, Json, Seed, print_json, warn, working
+from transbound.cli.shell import INCONCLUSIVE, REFUTED, Budget, Jobs, Json, Let, Seed, Where, print_json, warn, working
 from transbound.common.errors import InputError
 
 
@@ -37,9 +37,11 @@ def audit(
 
 
 def tightness(
-    arguments: Annotated[list[str], typer.Argument(metavar="ID... [NAME=VALUE|NAME=LOW..HIGH]...")],
+    arguments: Annotated[list[str], typer.Argument(metavar="ID|CLAIM... [NAME=VALUE|NAME=LOW..HIGH]...")],
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw it, as PNG, SVG or PDF.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the rows as CSV.")] = None,
+    where: Where = None,
+    let: Let = None,
     seed: Seed = 0,
     budget: Budget = 60,
     jobs: Jobs = None,
@@ -53,11 +55,11 @@ def tightness(
     transbound tightness eq5 serfling m=2..20 u=m --plot tails.png
     """
     from transbound import api
-    from transbound.files.disk import check_writable, write_atomically
+    from transbound.common.writing import check_writable, write_atomically
     from transbound.files.inputs import files_named, read_value, split_assignments
     from transbound.report import tightness as report
 
-    settings = [argument for argument in arguments if re.match(r"\s*\w+\s*=(?!=)|--", argument)]
+    settings = [argument for argument in arguments if re.fullmatch(r"\s*\w+\s*=[^=<>]*|--.*", argument)]
     texts = split_assignments(settings)
     claims = [argument for argument in arguments if argument not in settings]
     if not claims:
@@ -68,7 +70,8 @@ def tightness(
     if csv:
         check_writable(csv, inputs=files_named(texts))
     with working(budget, jobs):
-        result = api.tightness(*claims, at={name: read_value(name, text) for name, text in texts.items()}, seed=seed)
+        at = {name: read_value(name, text) for name, text in texts.items()}
+        result = api.tightness(*claims, at=at, where=where, let=split_assignments(let or ()), seed=seed)
     if plot:
         write_atomically(plot, report.tightness_plot(result, report.plot_format(plot)))
     if csv:

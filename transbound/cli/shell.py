@@ -26,7 +26,13 @@ InputFile = Annotated[
 ]
 Let = Annotated[list[str] | None, typer.Option(metavar="NAME=EXPR", help="Define or rebind a name; may be repeated.")]
 
+Where = Annotated[list[str] | None, typer.Option(metavar="COND", help="A condition on the instances; may be repeated.")]
+
 _QUIET_SECONDS = 0.5
+
+
+def exit_for(verdict: str) -> typer.Exit:
+    return typer.Exit({"proved": 0, "checked": 0, "refuted": REFUTED}.get(verdict, INCONCLUSIVE))
 
 
 def print_json(document: Any) -> None:

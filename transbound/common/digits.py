@@ -51,6 +51,23 @@ def decimal_text(value: Real, digits: int, rounding: str = decimal.ROUND_HALF_EV
     return {decimal.ROUND_FLOOR: shown.lower, decimal.ROUND_CEILING: shown.upper}.get(rounding, shown.value)
 
 
+def shortened(text: str | None, *, fractions: bool = True) -> str:
+    """An exact or 30-digit number, shortened to six digits unless it is a short fraction."""
+    if text is None:
+        return "undefined"
+    if len(text) <= 12 and (fractions or "/" not in text):
+        return text
+    top, _, bottom = text.partition("/")
+    return f"{Decimal(top) / Decimal(bottom) if bottom else Decimal(top):.6g}"
+
+
+def ratio_text(value: float | None) -> str:
+    """Three digits, but never a 1 that is not a tie."""
+    if value is None:
+        return "-"
+    return next((text for digits in (3, 5, 8, 12) if (text := f"{value:.{digits}g}") != "1"), "1")
+
+
 def nearest_float(value: Real) -> float:
     """0 or infinity outside the range of floats, where `float` of a fraction would raise."""
     if isinstance(value, Enclosure) and not 1e-320 < abs(float(value)) < float("inf"):

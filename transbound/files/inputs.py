@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from transbound.common.errors import InputError, brief
-from transbound.files.disk import read_text
 from transbound.files.matrices import parse_json, read_array
+from transbound.files.reading import read_text
 
 
 def split_assignments(arguments: Sequence[str]) -> dict[str, str]:

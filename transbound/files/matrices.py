@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from transbound.common.errors import InputError
-from transbound.files.disk import read_bytes, read_text
+from transbound.files.reading import read_bytes, read_text
 
 _NUMBER_LIKE = re.compile(r"[-+−(]?[.,]?\d[\d\s.,/e+%)-]*|[-+]?(nan|inf|infinity)|#?n/?a|null|\?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")

@@ -8,7 +8,7 @@ from transbound.bounds.printing import to_text
 from transbound.bounds.symbols import DEFINITIONS, PARAMETERS
 from transbound.entries import Entry
 from transbound.report.terminal import fields, say, table
-from transbound.report.verdicts import KINDS, sides
+from transbound.report.verdicts import KINDS
 from transbound.verify import instance
 from transbound.verify.claim import Claim
 from transbound.verify.claims import CLAIMS
@@ -78,7 +78,7 @@ def _show_claim(claim: Claim, found: Verdict | None) -> None:
             ),
             ("kind", KINDS[claim.kind] if claim.kind else None),
             ("witness", instance.to_text(seen.instance, 2000) if seen else None),
-            ("there", sides(seen) if seen else None),
+            ("there", seen.sides if seen else None),
             ("note", claim.note),
             ("repair", f"{claim.repair}: {CLAIMS[claim.repair].summary}" if claim.repair else None),
         ],

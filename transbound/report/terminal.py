@@ -4,7 +4,6 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
 
 from rich.console import Console
 from rich.text import Text
@@ -50,20 +49,3 @@ def fields(pairs: Iterable[tuple[str, str | None]], *, indent: int = 2, unwrappe
             first = " " * indent + f"{label:<11} "
             lines = [text] if label in unwrapped else _wrap(text, max(width() - len(first), 30))
             say(first + f"\n{' ' * len(first)}".join(lines))
-
-
-def number(text: str | None, *, fractions: bool = True) -> str:
-    """An exact or 30-digit number, shortened to six digits unless it is a short fraction."""
-    if text is None:
-        return "undefined"
-    if len(text) <= 12 and (fractions or "/" not in text):
-        return text
-    top, _, bottom = text.partition("/")
-    return f"{Decimal(top) / Decimal(bottom) if bottom else Decimal(top):.6g}"
-
-
-def ratio(value: float | None) -> str:
-    """Three digits, but never a 1 that is not a tie."""
-    if value is None:
-        return "-"
-    return next((text for digits in (3, 5, 8, 12) if (text := f"{value:.{digits}g}") != "1"), "1")

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from transbound.common.digits import shortened
 from transbound.common.errors import InputError
 from transbound.files.spreadsheets import to_csv
-from transbound.report.terminal import fields, number, say, table
+from transbound.report.terminal import fields, say, table
 from transbound.verify.instance import count_points, to_text
 from transbound.verify.tightness import Row, Tightness
 
@@ -29,8 +30,8 @@ def show_tightness(result: Tightness) -> None:
             (
                 (
                     str(row.size),
-                    number(row.truth, fractions=False),
-                    number(row.bound, fractions=False),
+                    shortened(row.truth, fractions=False),
+                    shortened(row.bound, fractions=False),
                     _ratio(row),
                     _remark(row),
                     to_text(row.inputs, 36),
@@ -52,8 +53,8 @@ def _show_terms(row: Row) -> None:
         ("value", "has to cover", f"share of {whole}", f"term, at size {row.size}"),
         (
             (
-                number(term.value, fractions=False),
-                "-" if term.covers is None else number(term.covers, fractions=False),
+                shortened(term.value, fractions=False),
+                "-" if term.covers is None else shortened(term.covers, fractions=False),
                 "-" if term.share is None else f"{term.share:.1%}",
                 term.name,
             )
@@ -73,18 +74,10 @@ def _remark(row: Row) -> str:
 
 
 def tightness_csv(result: Tightness) -> str:
-    names = list(dict.fromkeys(name for row in result.rows for name in row.inputs))
-    return to_csv(
-        ["claim", *names, "truth", "bound", "log10_ratio", "holds", "informative"],
-        (
-            [
-                row.claim,
-                *(to_text({"": row.inputs[name]})[1:] if name in row.inputs else "" for name in names),
-                *(row.truth, row.bound, row.log10_ratio, row.holds, row.informative),
-            ]
-            for row in result.rows
-        ),
-    )
+    records = result.records()
+    inputs = list(dict.fromkeys(name for row in result.rows for name in row.inputs))
+    names = ["claim", *inputs, *(name for name in records[0] if name != "claim" and name not in inputs)]
+    return to_csv(names, ([record.get(name) for name in names] for record in records))
 
 
 def plot_format(path: Path) -> str:

@@ -4,11 +4,12 @@ from collections import Counter
 
 from rich.text import Text
 
-from transbound.report.terminal import coloured, fields, number, ratio, say, table
+from transbound.common.digits import ratio_text
+from transbound.report.terminal import coloured, fields, say, table
 from transbound.verify.auditing import Audit
 from transbound.verify.claims import CLAIMS
 from transbound.verify.instance import to_text
-from transbound.verify.verdict import Sighting, Verdict
+from transbound.verify.verdict import Verdict
 
 KINDS = {
     "error": "an error: the statement is false as it was meant",
@@ -16,13 +17,6 @@ KINDS = {
     "edge case": "an edge case: it fails only where a size is as small as it can be",
     "reading": "a reading of ours: the source does not make this claim",
 }
-
-
-def sides(seen: Sighting) -> str:
-    truth, bound = number(seen.truth), number(seen.bound)
-    if truth == bound and seen.truth != seen.bound:
-        truth, bound = str(seen.truth), str(seen.bound)
-    return f"truth {truth}, bound {bound}"
 
 
 def power_text(found: Verdict) -> str:
@@ -36,7 +30,7 @@ def show_audit(audit: Audit) -> None:
     table(
         ("claim", "verdict", "informative", "closest", "scope"),
         (
-            (v.id, coloured(v.verdict), f"{v.informative:,} of {v.instances:,}", ratio(v.tightness), v.scope)
+            (v.id, coloured(v.verdict), f"{v.informative:,} of {v.instances:,}", ratio_text(v.tightness), v.scope)
             for v in audit
         ),
         numeric=("informative", "closest"),
@@ -85,7 +79,7 @@ def show_failure(found: Verdict) -> None:
         [
             ("claim", seen.relation if seen else None),
             ("witness", to_text(seen.instance, 300) if seen else None),
-            ("there", sides(seen) if seen and seen.truth else None),
+            ("there", seen.sides if seen and seen.truth else None),
             ("reason", found.reason),
             ("repair", CLAIMS[found.id].repair if found.kind else None),
         ],

@@ -9,7 +9,7 @@ from transbound.bounds.symbols import eps, p
 from transbound.common.values import Vector
 from transbound.verify import exact
 from transbound.verify.claim import Check, Claim
-from transbound.verify.families.samples import COINS, PARTITION_FUNCTIONS, POPULATIONS, SPLITS
+from transbound.verify.families.samples import COINS, PARTITION_FUNCTIONS, POPULATIONS, UNIT_BETA
 from transbound.verify.instance import Instance
 from transbound.verify.quantities import PROBABILITY, gap_tail, lipschitz_tail, mean_tail
 from transbound.verify.quantity import measured
@@ -36,7 +36,7 @@ def function_beta(f: Vector, m: int, u: int) -> Fraction:
 partition_tail = Claim(
     "lemma2",
     Check(function_tail <= formulas.partition_tail.subs(beta=function_beta), over=PARTITION_FUNCTIONS),
-    Check(lipschitz_tail <= formulas.partition_tail, over=SPLITS),
+    Check(lipschitz_tail <= formulas.partition_tail, over=UNIT_BETA),
     source=formulas.partition_tail.source,
     summary="A function of the partition that one swap moves by at most beta has a sub-Gaussian upper tail.",
 )
@@ -44,7 +44,7 @@ partition_tail = Claim(
 bounded_differences_tail = Claim(
     "lemma3",
     Check(function_tail <= formulas.bounded_differences_tail.subs(beta=function_beta), over=PARTITION_FUNCTIONS),
-    Check(lipschitz_tail <= formulas.bounded_differences_tail, over=SPLITS),
+    Check(lipschitz_tail <= formulas.bounded_differences_tail, over=UNIT_BETA),
     source=formulas.bounded_differences_tail.source,
     summary="The same tail is bounded through min(m, u) independent draws.",
 )

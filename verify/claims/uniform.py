@@ -23,7 +23,15 @@ from transbound.verify.families.blocks import BLOCKS, LOSS_BLOCKS
 from transbound.verify.families.family import Family, as_vector
 from transbound.verify.families.vectors import CLASSES, LOSS_CLASSES
 from transbound.verify.instance import Instance
-from transbound.verify.quantities import entry_ceiling, entry_floor, expected_psi, expected_sup_gap, greatest_entry, least_entry, rademacher
+from transbound.verify.quantities import (
+    entry_ceiling,
+    entry_floor,
+    expected_psi,
+    expected_sup_gap,
+    greatest_entry,
+    least_entry,
+    rademacher,
+)
 from transbound.verify.quantity import Quantity, measured
 
 Sizes = tuple[int, ...] | None
@@ -161,4 +169,5 @@ full_sample_risk_bound = _bounded(
     LABELLINGS,
     "With probability 1 - delta, no hypothesis's margin error over all the points exceeds the bound.",
     mean=u / n * expected_margin_gap,
+    note="The truth is u/n times that of Theorem 2, so this tests only the step from the one to the other.",
 )

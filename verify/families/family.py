@@ -17,6 +17,9 @@ Members = Callable[[int, int, Random], Iterable[Instance]]
 """The instances with a given m and u. Any randomness comes from the generator that is passed in."""
 
 
+_FIRST_MEMBERS = 24
+
+
 def every_split(n: int) -> Iterable[int]:
     return range(1, n)
 
@@ -56,6 +59,9 @@ class Family:
         for m in self.splits(n):
             yield from self.of_split(m, n - m, seed)
 
+    def __repr__(self) -> str:
+        return f"Family({self.description!r}, {self.size_name or 'n'} <= {max(self.sizes, default=0)})"
+
     def __iter__(self) -> Iterator[Instance]:
         for n in self.sizes:
             yield from self.of_size(n)
@@ -66,14 +72,16 @@ class Family:
     def strategy(self) -> "SearchStrategy[Instance]":
         from hypothesis import strategies as st
 
-        if self.drawn:
+        if not self.sizes and self.drawn:
             return self.drawn(self.sizes)
-        splits = st.sampled_from([(m, n - m) for n in self.sizes for m in self.splits(n)])
+        splits = st.sampled_from(self.sizes).flatmap(lambda n: st.sampled_from([(m, n - m) for m in self.splits(n)]))
 
         def members(split: tuple[int, int], seed: int) -> list[Instance]:
-            return list(islice(self.of_split(*split, seed), 100))
+            return list(islice(self.of_split(*split, seed), _FIRST_MEMBERS))
 
-        return st.builds(members, splits, st.integers(0)).filter(bool).flatmap(st.sampled_from)
+        # Random instances miss the extremal ones, which a family lists first.
+        listed = st.builds(members, splits, st.integers(0)).filter(bool).flatmap(st.sampled_from)
+        return self.drawn(self.sizes) | listed if self.drawn else listed
 
     def up_to(self, n: int) -> "Family":
         """With the sizes above n left for a budget to buy."""

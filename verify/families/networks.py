@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -26,12 +27,20 @@ def cycle(n: int) -> Matrix:
     return graph(n, lambda i, j: int(j - i in (1, n - 1)))
 
 
+SHAPES: list[Callable[[int, int, int], bool]] = [
+    lambda i, j, n: j == i + 1,
+    lambda i, j, n: False,
+    lambda i, j, n: True,
+    lambda i, j, n: i == 0,
+    lambda i, j, n: (2 * i < n) == (2 * j < n),
+]
+"""Whether i < j are joined in a path, no graph at all, a clique, a star, and two cliques."""
+
+
 def _shapes(n: int, random: Random) -> Iterator[Matrix]:
-    yield graph(n, lambda i, j: int(j == i + 1))
-    yield graph(n, lambda i, j: 0)
-    yield graph(n, lambda i, j: 1)
-    yield graph(n, lambda i, j: int(i == 0))
-    yield graph(n, lambda i, j: 1 if (2 * i < n) == (2 * j < n) else Fraction(1, 100))
+    *sparse, cliques = SHAPES
+    yield from (graph(n, partial(shape, n=n)) for shape in sparse)  # type: ignore[call-arg]
+    yield graph(n, lambda i, j: 1 if cliques(i, j, n) else Fraction(1, 100))
     yield graph(n, lambda i, j: random.choice(WEIGHTS))
 
 

@@ -27,7 +27,7 @@ POPULATIONS = Family("every 0/1 population", _populations, range(2, 101), range(
 
 
 # The worst tail depends on eps and beta only through their ratio.
-SPLITS = Family(
+UNIT_BETA = Family(
     "every function at every split", lambda m, u, _: [{"m": m, "u": u, "beta": Fraction(1)}], range(2, 9), [9, 10]
 )
 

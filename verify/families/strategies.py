@@ -20,14 +20,15 @@ def population(draw: st.DrawFn, max_n: int) -> Instance:
 
 
 @st.composite
-def factor(draw: st.DrawFn, max_n: int) -> Instance:
+def factor(draw: st.DrawFn, max_n: int, allowed: Sequence[Fraction] | None = None) -> Instance:
+    entries = _ENTRIES if allowed is None else st.sampled_from(allowed)
     width = draw(st.integers(1, 6))
-    rows = draw(st.lists(st.lists(_ENTRIES, min_size=width, max_size=width), min_size=2, max_size=max_n))
+    rows = draw(st.lists(st.lists(entries, min_size=width, max_size=width), min_size=2, max_size=max_n))
     return {"U": as_matrix(rows), "m": draw(st.integers(1, len(rows) - 1))}
 
 
-def vector_class(max_n: int) -> st.SearchStrategy[Instance]:
-    return factor(max_n).map(lambda found: {"V": tuple(zip(*found["U"], strict=True)), "m": found["m"]})
+def vector_class(max_n: int, allowed: Sequence[Fraction] | None = None) -> st.SearchStrategy[Instance]:
+    return factor(max_n, allowed).map(lambda found: {"V": tuple(zip(*found["U"], strict=True)), "m": found["m"]})
 
 
 @st.composite

@@ -21,7 +21,7 @@ def _subsets(n: int, size: int, inside: int, outside: int) -> Matrix:
     return as_matrix([inside if i in chosen else outside for i in range(n)] for chosen in combinations(range(n), size))
 
 
-def _extremal(m: int, u: int) -> Iterator[Matrix]:
+def extremal(m: int, u: int) -> Iterator[Matrix]:
     """Random classes are far from tight. These attain or approach the sharp constants."""
     n = m + u
     yield as_matrix([[1] + [0] * (n - 1)])
@@ -39,7 +39,7 @@ def _extremal(m: int, u: int) -> Iterator[Matrix]:
 
 def _classes(m: int, u: int, random: Random) -> Iterator[Instance]:
     n = m + u
-    found = list(_extremal(m, u))
+    found = list(extremal(m, u))
     if n == 2:
         corners = list(product((0, 1), repeat=n))
         found.extend(as_matrix(rows) for count in range(1, 5) for rows in combinations(corners, count))

@@ -64,7 +64,9 @@ class Ratchet:
         # The boundary is often a short fraction, which should then be given as it is.
         simple = safe.limit_denominator(10 ** (self.digits // 3))
         if not min(safe, broken) <= simple <= max(safe, broken) or self._failure(instance, simple):
-            simple = Fraction(decimal_text(safe, self.digits, decimal.ROUND_CEILING if safe > broken else decimal.ROUND_FLOOR))
+            simple = Fraction(
+                decimal_text(safe, self.digits, decimal.ROUND_CEILING if safe > broken else decimal.ROUND_FLOOR)
+            )
         self.check.fixed[self.name], self.broken = simple, failure
 
     def _failure(self, instance: Instance, value: Fraction) -> Outcome | None:
@@ -74,5 +76,5 @@ class Ratchet:
 
 def ends_of(domain: Domain) -> tuple[Fraction, Fraction]:
     """The least and the greatest positive value that is tried."""
-    low, high = Fraction(max(domain.low, 0)), Fraction(min(domain.high, FARTHEST))
+    low, high = Fraction(max(domain.low, 0.0)), Fraction(min(domain.high, float(FARTHEST)))
     return low + (domain.low_open or not low) / FARTHEST, high - domain.high_open / FARTHEST

@@ -1,37 +1,10 @@
-"""Reading and writing whole files. A write is atomic, and never replaces a file that the command has read."""
+"""Writing a whole file: atomically, and never over a file that the command has read."""
 
 import os
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
-from transbound.common.errors import InputError, LimitError
-
-MAX_FILE_BYTES = 20_000_000
-
-
-def read_bytes(path: Path) -> bytes:
-    """`-` is standard input."""
-    try:
-        if str(path) == "-":
-            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
-        else:
-            with path.expanduser().open("rb") as file:
-                data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise LimitError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
-    return data
-
-
-def read_text(path: Path) -> str:
-    decoded = from_bytes(read_bytes(path)).best()
-    if decoded is None:
-        raise InputError(f"{path} is not a text file; save it as CSV or JSON")
-    return str(decoded)
+from transbound.common.errors import InputError
 
 
 def check_writable(path: Path, *, inputs: Iterable[Path] = ()) -> None:

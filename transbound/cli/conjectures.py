@@ -1,0 +1,96 @@
+"""`check`, `constant` and `replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from transbound.cli.shell import REFUTED, Budget, Jobs, Json, Let, Seed, Where, exit_for, print_json, warn, working
+
+ClaimText = Annotated[str, typer.Argument(metavar="CLAIM", help="An inequality, as text or LaTeX.")]
+MaxN = Annotated[int | None, typer.Option(metavar="N", help="Sweep to this many points, and search no further.")]
+
+
+def check(
+    claim: ClaimText,
+    where: Where = None,
+    let: Let = None,
+    max_n: MaxN = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a refutation's witness, for replay.")] = None,
+    seed: Seed = 0,
+    budget: Budget = 60,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Check your own inequality, or find a counterexample.
+
+    \b
+    transbound check "mean_tail <= exp(-2 m n eps^2/u)"
+    """
+    from transbound.common.writing import check_writable
+    from transbound.files.inputs import split_assignments
+    from transbound.report.conjectures import show_verdict
+    from transbound.verify import checking
+
+    if save:
+        check_writable(save)
+    with working(None, jobs):
+        found = checking.check(
+            claim, where=where, let=split_assignments(let or ()), max_n=max_n, seed=seed, budget=budget
+        )
+    if save and found.verdict == "refuted":
+        found.save(save)
+    elif save:
+        warn(f"{save} is not written: only a refutation has a witness to save")
+    if as_json:
+        print_json(found.to_json())
+    else:
+        show_verdict(found)
+    raise exit_for(found.verdict)
+
+
+def constant(
+    claim: ClaimText,
+    name: Annotated[str, typer.Option("--for", metavar="NAME", help="The constant.")],
+    where: Where = None,
+    let: Let = None,
+    max_n: MaxN = None,
+    seed: Seed = 0,
+    budget: Budget = 60,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Find the best constant that the searched scope allows.
+
+    \b
+    transbound constant "mean_tail <= exp(-C m eps^2)" --for C
+    """
+    from transbound.files.inputs import split_assignments
+    from transbound.verify import best_constant
+
+    with working(None, jobs):
+        definitions = split_assignments(let or ())
+        found = best_constant.constant(claim, name, where=where, let=definitions, max_n=max_n, seed=seed, budget=budget)
+    if as_json:
+        print_json(found.to_json())
+    else:
+        typer.echo(found)
+    if found.value is None:
+        raise exit_for("refuted" if found.checked.verdict == "refuted" else "undecided")
+
+
+def replay(file: Annotated[Path, typer.Argument(metavar="FILE")], budget: Budget = 60, as_json: Json = False) -> None:
+    """Confirm a saved witness from scratch.
+
+    Exits 0 if it still refutes its claim, and 1 if it does not.
+    """
+    from transbound import api
+    from transbound.report.conjectures import show_replay
+
+    with working(budget):
+        found = api.replay(file)
+    if as_json:
+        print_json(found.to_json())
+    else:
+        show_replay(found)
+    raise typer.Exit(0 if found.replayed else REFUTED)

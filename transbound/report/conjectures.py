@@ -1,0 +1,27 @@
+"""The verdict on a user's claim, in the terminal."""
+
+from rich.text import Text
+
+from transbound.report.terminal import coloured, fields, say
+from transbound.verify.instance import to_text
+from transbound.verify.verdict import Verdict
+from transbound.verify.witness import Replay
+
+
+def show_verdict(found: Verdict) -> None:
+    say(coloured(found.verdict))
+    fields(found.details().items(), unwrapped=("reading", "witness", "candidate"))
+    if found.script:
+        say("\nTo confirm it without transbound, run this Python:\n")
+        say(found.script.rstrip())
+
+
+def show_replay(found: Replay) -> None:
+    say(
+        Text.assemble(coloured("refuted"), ": the witness is confirmed")
+        if found.replayed
+        else "the file does not replay"
+    )
+    sides = found.violation.sides if found.violation else None
+    lines = {"reading": found.reading, "witness": to_text(found.witness, 2000), "there": sides, "reason": found.reason}
+    fields(lines.items(), unwrapped=("reading", "witness"))

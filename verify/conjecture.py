@@ -1,0 +1,122 @@
+"""A user's claim, from text or from Python, made into a `Claim` like those of the catalogue."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import sympy
+from sympy import Expr, Symbol
+
+from transbound.bounds.catalogue import FORMULAS
+from transbound.bounds.domain import Domain
+from transbound.bounds.expressions import as_expression, substitute
+from transbound.bounds.notation import read_formula, read_relations
+from transbound.bounds.symbols import PARAMETERS, default_domain
+from transbound.common.errors import InputError, brief
+from transbound.verify import quantities as known
+from transbound.verify.claim import Check, Claim
+from transbound.verify.families.choice import ground_for
+from transbound.verify.quantity import quantities_in
+from transbound.verify.statement import Statement
+
+Let = Mapping[str, object] | None
+
+# A catalogue formula's parameter that describes the class, matrix or graph is computed from it, and does not range.
+_DESCRIBED_BY = {
+    "R": known.rademacher,
+    "B1": known.entry_floor,
+    "B2": known.entry_ceiling,
+    "frobenius_sq": known.frobenius_squared,
+    "trace": known.matrix_trace,
+    "lambda_L": known.laplacian_norm,
+}
+
+
+@dataclass(frozen=True)
+class Conjecture:
+    statements: list[Statement]
+    conditions: list[Statement]
+    domains: dict[str, Domain]
+
+    def claim(self, *, over: object = None, max_n: int | None = None) -> Claim:
+        everything = [*self.statements, *self.conditions]
+        quantities = list(dict.fromkeys(quantity for each in everything for quantity in each.quantities))
+        family, outward, draws = ground_for(
+            quantities, (name for each in everything for name in each.inputs), over, max_n
+        )
+        checks = (
+            Check(each, over=family, where=self.conditions, outward=outward, draws=draws, domains=self.domains)
+            for each in self.statements
+        )
+        return Claim(self.reading, *checks)
+
+    @property
+    def reading(self) -> str:
+        return ", ".join(map(str, self.statements))
+
+
+def read_conjecture(claim: object, where: object = None, let: Let = None) -> Conjecture:
+    """`claim` and each of `where` is text, LaTeX or a SymPy relation."""
+    if isinstance(claim, str) and claim.strip() in FORMULAS:
+        raise InputError(f"{claim} is a formula, not a relation; `transbound audit {claim}` judges the source's claim")
+    items = [claim, *as_list(where)]
+    texts = [item for item in items if isinstance(item, str)]
+    reading = read_relations(texts, let=let, names=known.QUANTITIES) if texts else None
+    domains = {symbol.name: domain for symbol, domain in reading.domains.items()} if reading else {}
+    read = zip(reading.relations, reading.guards, strict=True) if reading else iter(())
+    parts = [next(read) if isinstance(item, str) else (_from_python(item, let), ()) for item in items]
+
+    for item, (relations, _) in zip(items, parts, strict=True):
+        for symbol in (
+            set().union(*(relation.free_symbols for relation in relations)) if not isinstance(item, str) else ()
+        ):
+            if type(symbol) is Symbol and (item is claim or symbol.name not in domains):
+                domains[symbol.name] = _usual_domain(symbol)
+    arrays = {name for relations, _ in parts for each in relations for q in quantities_in(each) for name in q.inputs}
+    described = {PARAMETERS[name].symbol: q.symbol for name, q in _DESCRIBED_BY.items() if q.inputs[0] in arrays}
+
+    def statements(relations: Sequence[Any], guards: Sequence[Expr]) -> list[Statement]:
+        kept = [substitute(guard, described) for guard in guards]
+        rebuilt = (
+            each.func(*(substitute(side, described) for side in each.args), evaluate=False) for each in relations
+        )
+        return [Statement(relation, guards=kept) for relation in rebuilt]
+
+    return Conjecture(statements(*parts[0]), [each for part in parts[1:] for each in statements(*part)], domains)
+
+
+def as_list(where: object) -> list[Any]:
+    return (
+        [] if where is None else list(where) if isinstance(where, Iterable) and not isinstance(where, str) else [where]
+    )
+
+
+def _from_python(claim: Any, let: Let) -> list[Any]:
+    if isinstance(claim, sympy.And):
+        return [relation for part in claim.args for relation in _from_python(part, let)]
+    if isinstance(claim, bool | sympy.logic.boolalg.BooleanAtom):
+        raise InputError(
+            f"the relation was already {claim} before it could be judged: Python or SymPy decided it. "
+            "Write it as text, and an equation as sympy.Eq(a, b) rather than a == b"
+        )
+    if not getattr(claim, "is_Relational", False):
+        raise InputError(f"a claim must be a relation, such as mean_tail <= exp(-2*m*eps**2), not {brief(claim)}")
+    sides = [as_expression(side) for side in claim.args]
+    values = {
+        symbol: _meaning((let or {})[symbol.name])
+        for side in sides
+        for symbol in side.free_symbols
+        if symbol.name in (let or {})
+    }
+    return [claim.func(*(substitute(side, values) for side in sides), evaluate=False)]
+
+
+def _meaning(value: object) -> Expr:
+    return as_expression(read_formula(value, names=known.QUANTITIES).written if isinstance(value, str) else value)
+
+
+def _usual_domain(symbol: Symbol) -> Domain:
+    """A SymPy expression does not remember which formulas it came from, so all those with this parameter count."""
+    narrower = (formula.domains[symbol] for formula in FORMULAS.values() if symbol in formula.domains)
+    return reduce(Domain.__and__, narrower, default_domain(symbol))

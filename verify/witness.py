@@ -1,0 +1,132 @@
+"""Replaying a witness file: the claim is read again, and judged at the witness from scratch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation, localcontext
+from typing import Any
+
+from transbound.common.errors import InputError, LimitError, brief
+from transbound.common.tables import Tabular
+from transbound.common.values import rational
+from transbound.verify.claim import Check
+from transbound.verify.conjecture import Conjecture, read_conjecture
+from transbound.verify.instance import ARRAYS, Instance, check_shapes, read_input, to_json, to_text, with_test_size
+from transbound.verify.judge import sighting
+from transbound.verify.verdict import WITNESS_VERSION, Sighting
+
+
+@dataclass(frozen=True)
+class Replay(Tabular):
+    verdict: str
+    """`refuted` if the witness still refutes the claim, and otherwise `undecided`."""
+    reading: str
+    witness: dict[str, Any]
+    violation: Sighting | None
+    reason: str | None
+    """Why the file does not replay."""
+
+    @property
+    def replayed(self) -> bool:
+        return self.reason is None
+
+    def to_json(self) -> dict[str, Any]:
+        sides = {name: getattr(self.violation, name, None) for name in ("truth", "bound")}
+        names = ("verdict", "replayed", "reading", "reason")
+        return {name: getattr(self, name) for name in names} | {"witness": to_json(self.witness)} | sides
+
+    def records(self) -> list[dict[str, Any]]:
+        return [self.to_json() | {"witness": to_text(self.witness)}]
+
+
+def replay_witness(document: Mapping[str, Any], claim: object = None, where: object = None) -> Replay:
+    """`claim` and `where` stand in for the stored ones, which cannot hold a user's own functions."""
+    version = document.get("version")
+    if version != WITNESS_VERSION:
+        raise InputError(f"the witness has format version {version}; this transbound reads version {WITNESS_VERSION}")
+    stored = _field(document, "witness", dict)
+    if "id" in document:
+        checks, domains = _catalogue_checks(_field(document, "id", str)), {}
+    else:
+        conjecture = _conjecture(document, claim, where)
+        checks, domains = list(conjecture.claim(over=[]).checks), conjecture.domains
+    reading = "; ".join(dict.fromkeys(str(check.statement) for check in checks))
+    witness: dict[str, Any] = {}
+    try:
+        witness = {name: _value(name, value) for name, value in stored.items()}
+        check_shapes(witness)
+        for name in domains.keys() & witness.keys() - ARRAYS:
+            domains[name].read(name, witness[name])
+        violation = _violation(checks, witness)
+    except LimitError:
+        raise
+    except InputError as error:
+        return Replay("undecided", reading, witness, None, str(error))
+    for side in ("truth", "bound"):
+        if not _agree(document.get(side), getattr(violation, side)):
+            return Replay("undecided", reading, witness, violation, f"the stored {side} is not the one computed now")
+    return Replay("refuted", reading, witness, violation, None)
+
+
+def _field(document: Mapping[str, Any], name: str, kind: type) -> Any:
+    if not isinstance(document.get(name), kind):
+        raise InputError(f"the witness file is damaged: {name} is {brief(document.get(name))}")
+    return document[name]
+
+
+def _conjecture(document: Mapping[str, Any], claim: object, where: object) -> Conjecture:
+    conditions, let = _field(document, "where", list), _field(document, "let", dict)
+    if not all(isinstance(text, str) for text in (*conditions, *let.values())):
+        raise InputError("the witness file is damaged: its conditions and definitions must be text")
+    if claim is not None:
+        return read_conjecture(claim, conditions if where is None else where, let)
+    if own := _field(document, "own_quantities", list):
+        raise InputError(
+            f"the claim uses your own {brief(own[0])}; replay it in Python with tb.replay(file, claim=...)"
+        )
+    return read_conjecture(_field(document, "claim", str), conditions, let)
+
+
+def _catalogue_checks(id: str) -> list[Check]:
+    from transbound.verify.claims import find_claim
+
+    claim = find_claim(id)
+    # The hypotheses of the others are built into their families, so an instance from a file could lie outside them.
+    if not claim.kind:
+        raise InputError(f"{id} is not among the statements that fail; `transbound audit {id}` judges it")
+    return list(claim.checks)
+
+
+def _value(name: str, stored: Any, *, inner: bool = False) -> Any:
+    """JSON's integers, which the reader gives as Decimal, are counts; its strings are fractions."""
+    if not inner and (name in ARRAYS or name in ("m", "u", "k")):
+        return read_input(name, stored) if name != "k" or isinstance(stored, Decimal) else rational(name, stored)
+    if isinstance(stored, list):
+        return tuple(_value(name, item, inner=True) for item in stored)
+    return int(stored) if isinstance(stored, Decimal) else rational(name, stored)
+
+
+def _violation(checks: list[Check], witness: Instance) -> Sighting:
+    reason = "the claim holds at the witness"
+    for check in checks:
+        if missing := [name for name in check.required if name not in with_test_size(witness)]:
+            reason = f"the witness lacks {', '.join(missing)}"
+        elif (outcome := check.at(witness)) is None:
+            reason = "the witness does not meet the conditions"
+        elif outcome.holds is None:
+            reason = str(outcome.reason)
+        elif not outcome.holds:
+            return sighting(check, outcome)
+    raise InputError(reason)
+
+
+def _agree(stored: object, computed: str | None) -> bool:
+    if not isinstance(stored, str) or computed is None:
+        return False
+    with localcontext(prec=40, Emin=-(10**17), Emax=10**17):
+        try:
+            a, b = (
+                Decimal(top) / Decimal(bottom or 1) for top, _, bottom in (x.partition("/") for x in (stored, computed))
+            )
+            return abs(a - b) <= abs(b) / 10**10
+        except (InvalidOperation, ArithmeticError):
+            return False
