@@ -26,7 +26,10 @@ _UFUNCS = {
 def evaluate(
     expr: Expr, values: Mapping[Symbol, NDArray[Any]], check: Callable[[Symbol, NDArray[Any]], None]
 ) -> Floats:
-    """`expr` over the broadcast arrays, with NaN where it is undefined. `check` sees each block of each input."""
+    """`expr` over the broadcast arrays, by the rules of IEEE 754: NaN, or a limit, where it is undefined.
+
+    `check` sees each block of each input.
+    """
     tree = compile_tree(expr)
     result = np.empty(np.broadcast_shapes(*(array.shape for array in values.values())))
     fixed = {symbol: array.reshape(1) for symbol, array in values.items() if array.size == 1}

@@ -36,7 +36,8 @@ def test_the_back_ends_agree_on_the_catalogue(id, data):
     try:
         shown = to_digits(formula.value(**values), 40)
     except Undefined:
-        assert not np.isfinite(floats).any()
+        with pytest.raises(Undefined):
+            formula.mpmath(**values)
         return
     with mpmath.workdps(60):
         rigorous_value = mpmath.mpf(sympy.Rational(shown.value) if shown.exact else shown.value)
