@@ -6,6 +6,7 @@ from transbound.bounds.formula import Formula
 from transbound.bounds.symbols import Q, S, beta, c0, c_u, delta, eps, gamma, gamma_g, k, m, mu1, mu2, n, p, p0, u
 from transbound.common.errors import InputError
 from transbound.common.reals import Enclosure
+from transbound.sweeps import Sweep, sweep
 from transbound.verify import families
 from transbound.verify.auditing import audit
 from transbound.verify.best_constant import constant
@@ -35,6 +36,7 @@ __all__ = [
     "InputError",
     "Q",
     "S",
+    "Sweep",
     "Verdict",
     "assert_holds",
     "audit",
@@ -77,6 +79,7 @@ __all__ = [
     "solve",
     "solve_exact",
     "sup_gap_tail",
+    "sweep",
     "tail",
     "tightness",
     "u",

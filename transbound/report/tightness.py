@@ -11,6 +11,7 @@ from rich.text import Text
 from transbound.common.digits import shortened
 from transbound.common.errors import InputError
 from transbound.files.spreadsheets import to_csv
+from transbound.report.axes import dress_axes
 from transbound.report.terminal import fields, say, table
 from transbound.verify.instance import count_points, to_text
 from transbound.verify.tightness import Row, Tightness
@@ -105,8 +106,6 @@ def tightness_plot(result: Tightness, format: str) -> bytes:
 
 
 def _draw(sides: "Axes", ratios: "Axes", rows: list[Row], varied: tuple[str, ...]) -> None:
-    from matplotlib.ticker import MaxNLocator
-
     name = varied[0] if len(varied) == 1 and varied[0] in rows[0].inputs else None
     # Where several rows share a place on the axis, the closest of them is drawn.
     places = {float(row.inputs[name]) if name else row.size: row for row in sorted(rows, key=lambda r: r.closeness)}
@@ -126,13 +125,7 @@ def _draw(sides: "Axes", ratios: "Axes", rows: list[Row], varied: tuple[str, ...
             ratios.legend(frameon=False)
     ratios.set_ylabel("truth / bound")
     for axes in (sides, ratios):
-        axes.set_xlabel(name or ("n = m + u" if count_points(rows[0].inputs) else "m"))
-        if x[0] > 0 and x[-1] > 30 * x[0] and len(x) < 60:
-            axes.set_xscale("log")
-        elif all(place == int(place) for place in x):
-            axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        axes.grid(alpha=0.25)
-        axes.spines[["top", "right"]].set_visible(False)
+        dress_axes(axes, name or ("n = m + u" if count_points(rows[0].inputs) else "m"), x)
 
 
 def _curves(axes: "Axes", x: list[float], logs: dict[str, list[float]], *, tie: bool = False) -> list[float]:
