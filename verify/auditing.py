@@ -59,7 +59,7 @@ def _own_scope(task: tuple[str, int, bool]) -> tuple[str, list[Tally], tuple[Pow
     id, seed, power = task
     tallies = run_scope(CLAIMS[id], seed)
     caught: tuple[Power, ...] | None = () if power else None
-    if power and not any(tally.violation for tally in tallies):
+    if power and not any(tally.failure for tally in tallies):
         with suppress(LimitError):
             caught = powers(CLAIMS[id], seed)
     return id, tallies, caught
@@ -70,7 +70,7 @@ def _widened(tallies: dict[str, list[Tally]], seed: int) -> Iterator[tuple[str, 
         id
         for id in CLAIMS
         if id in tallies
-        and not any(tally.violation or tally.stopped_by for tally in tallies[id])
+        and not any(tally.failure or tally.stopped_by for tally in tallies[id])
         and any(check.family.wider for check in CLAIMS[id].checks)
     ]
     turns = -(-len(waiting) // workers())

@@ -147,7 +147,7 @@ def _strong_and_weak(
     explorations = [stages(check_at(value), seed) for value in (low, high)]
     for pair in zip(*explorations, strict=True):
         for stage, ends in zip(pair, ((low, high), (high, low)), strict=True):
-            if any(isinstance(found, Outcome) and found.holds is False for found in stage.findings):
+            if any(isinstance(found, Outcome) and not found.holds for found in stage.findings):
                 return ends
     return None
 

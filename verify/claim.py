@@ -67,11 +67,11 @@ class Check:
                     yield outcome
 
     def at(self, instance: Instance) -> Outcome | None:
-        """None if the instance, which must be complete, does not meet the conditions."""
+        """None if the instance, which must be complete, does not meet the conditions. An undefined one is not met."""
         on_floats = False
         for condition in self.conditions:
             met = condition.at(instance)
-            if met.holds is None:
+            if met.holds is None and not met.undefined:
                 return Outcome(instance, None, reason=f"the condition {condition} is not settled: {met.reason}")
             if not met.holds:
                 return None

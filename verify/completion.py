@@ -23,7 +23,7 @@ BELOW, ABOVE = Symbol("<below>", nonnegative=True), Symbol("<above>", positive=T
 """A step of a tail: it is constant for BELOW < eps <= ABOVE, and ABOVE is attainable."""
 
 _BETWEEN = [BELOW + (ABOVE - BELOW) * Rational(share) for share in ("1/2", "1/4", "3/4", "1/100", "1/1000000000")]
-_NUDGES = [1 + Rational(nudge) for nudge in ("0", "-1/1000", "1/1000", "-1e-12", "1e-12")]
+_NUDGE = Rational(1, 10**12)
 _ANY_VALUES = ("1", "1/2", "0", "-1", "10", "1/20", "1000", "2", "1/1000", "-1000", "9/10", "1e-6", "1e6", "3", "100")
 _UNIT_VALUES = ("1/2", "1", "1/20", "0", "9/10", "1/4", "1/1000", "1/3", "1/10", "3/4", "2/3", "999/1000", "1e-6")
 _MOST_SETTINGS = 5000
@@ -59,7 +59,7 @@ class Completion:
         self.ends: list[Expr] = []
         if self.tails:
             roots = [_roots(condition, "eps") for condition in conditions]
-            self.ends = [root * nudge for found in roots for root in found or () for nudge in _NUDGES]
+            self.ends = [end for c, found in zip(conditions, roots, strict=True) for end in _near(c, found or [])]
             if None in roots or not self._is_tightest_at_steps(domains):
                 self.steps += _BETWEEN
 
@@ -151,8 +151,18 @@ def _candidates(symbol: Symbol, domain: Domain, conditions: Sequence[Statement],
         if domain.integer:
             values += [sympy.floor(root) + step for root in roots for step in (-1, 0, 1)]
         else:
-            values += [root * nudge for root in roots for nudge in (*_NUDGES, Rational(1, 2), 2)]
+            values += [*_near(condition, roots), *(root * scale for root in roots for scale in (Rational(1, 2), 2))]
     return list(dict.fromkeys(values))
+
+
+def _near(condition: Statement, roots: Sequence[Expr]) -> list[Expr]:
+    """Each end of a range where it is allowed and a fraction can equal it, and otherwise a point just to each side."""
+    ends = []
+    for root in roots:
+        is_rational = not compile_tree(root).uses("sqrt", "power", "exp", "log", "times_log", "pi")
+        is_allowed = condition.operator == "=" or (condition.operator == "<=" and is_rational)
+        ends += [root] if is_allowed else [root * (1 - _NUDGE), root * (1 + _NUDGE)]
+    return ends
 
 
 def _roots(condition: Statement, name: str) -> list[Expr] | None:

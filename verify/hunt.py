@@ -104,11 +104,10 @@ def _margin(screen: Screen, rows: Rows, log_tail: NDArray[np.float64], probe: Pr
             found = small - large
             if np.isnan(found).any():
                 difference = floats(statement.difference)
-                # Rounding at the very end of a step, as in 1 - k/n - eps, makes a defined bound look undefined.
-                undefined = np.where(rows.excess[kept] * 2 < rows.excess[kept].max(), np.inf, -np.inf)
-                found = np.where(
-                    np.isnan(found), np.where(np.isnan(difference), undefined, np.sign(difference) * 1e9), found
-                )
+                # Rounding, as in 1 - k/n - eps at the last step, can make a defined bound look undefined.
+                undefined = np.where(np.isnan(box.enclose(statement.difference).low[kept]), np.inf, -np.inf)
+                plain = np.where(np.isnan(difference), undefined, np.sign(difference) * 1e9)
+                found = np.where(np.isnan(found), plain, found)
         margin[kept] = found
     return margin
 

@@ -12,6 +12,8 @@ from transbound.verify.stages import Stage, stages
 from transbound.verify.statement import Cleared, Outcome
 from transbound.verify.verdict import Sighting, Verdict
 
+_SHARED = "the rest of the budget went to the outward search; raise --budget"
+
 
 @dataclass
 class Tally:
@@ -20,8 +22,9 @@ class Tally:
     instances: int = 0
     informative: int = 0
     closest: Sighting | None = None
-    violation: Sighting | None = None
-    unsettled: Sighting | None = None
+    failure: Sighting | None = None
+    """The first instance that violated the check, or that could not be settled."""
+    refutes: bool = False
     on_floats: bool = False
     finished: list[int] = field(default_factory=list)
     unfinished: int | None = None
@@ -32,17 +35,17 @@ class Tally:
     stopped_by: str | None = None
 
     def run(self, check: Check, planned: Iterable[Stage]) -> None:
-        """Up to the first violation, or until the budget or a limit ends the work."""
+        """Up to the first failure, or until the budget or a limit ends the work."""
         try:
             for stage in planned:
                 before, finished = self.instances, False
                 try:
                     check_deadline()
                     self._record(check, stage.findings)
-                    finished = not self.violation
+                    finished = not self.failure
                 finally:
                     self._note(check, stage, finished, self.instances - before)
-                if self.violation:
+                if self.failure:
                     break
         except LimitError as error:
             self.stopped_by = str(error)
@@ -59,12 +62,10 @@ class Tally:
                     continue
                 self.instances += 1
                 self.on_floats |= found.on_floats
-                if found.holds is None:
-                    self.unsettled = self.unsettled or sighting(check, found)
-                elif not found.holds:
-                    self.violation = sighting(check, found)
+                if not found.holds:
+                    self.failure, self.refutes = sighting(check, found), found.holds is False
                     return
-                elif found.closeness is not None and (best is None or found.closeness > best):
+                if found.closeness is not None and (best is None or found.closeness > best):
                     closest, best = found, found.closeness
                 check_deadline()
         finally:
@@ -100,7 +101,7 @@ def run_scope(claim: Claim, seed: int) -> list[Tally]:
     tallies = [Tally() for _ in claim.checks]
     for check, tally in zip(claim.checks, tallies, strict=True):
         tally.run(check, stages(check, seed))
-        if tally.violation:
+        if tally.failure:
             break
     return tallies
 
@@ -108,18 +109,18 @@ def run_scope(claim: Claim, seed: int) -> list[Tally]:
 def verdict_from(claim: Claim, tallies: Sequence[Tally]) -> Verdict:
     instances = sum(tally.instances for tally in tallies)
     informative = sum(tally.informative for tally in tallies)
-    violation = next((tally.violation for tally in tallies if tally.violation), None)
-    unsettled = next((tally.unsettled for tally in tallies if tally.unsettled), None)
+    failure = next((tally.failure for tally in tallies if tally.failure), None)
+    refuted = any(tally.refutes for tally in tallies)
     stopped_by = next((tally.stopped_by for tally in tallies if tally.stopped_by), None)
     closest = max((t.closest for t in tallies if t.closest), key=lambda seen: seen.closeness or 0.0, default=None)
     pairs = list(zip(claim.checks, tallies, strict=True))
     complete = all(set(check.family.sizes) <= set(tally.finished) for check, tally in pairs)
 
     reason = None
-    if violation:
+    if refuted:
         verdict = "refuted"
-    elif unsettled:
-        verdict, reason = "undecided", f"at {to_text(unsettled.instance, 80)}, {unsettled.reason}"
+    elif failure:
+        verdict, reason = "undecided", f"at {to_text(failure.instance, 80)}, {failure.reason}"
     elif (
         stopped_by and not (informative and all(tally.instances for tally in tallies)) and not (complete and instances)
     ):
@@ -130,7 +131,7 @@ def verdict_from(claim: Claim, tallies: Sequence[Tally]) -> Verdict:
             f"no instance {'meets the conditions' if check.conditions else 'was given'}: {_scope(check, tally)}"
         )
     elif informative:
-        verdict, reason = "checked", None if complete else f"the scope is smaller than planned: {stopped_by}"
+        verdict, reason = "checked", None if complete else f"the scope is smaller than planned: {stopped_by or _SHARED}"
     else:
         verdict, reason = "vacuous", "on every instance the bound lay beyond the quantity's trivial range"
 
@@ -141,12 +142,12 @@ def verdict_from(claim: Claim, tallies: Sequence[Tally]) -> Verdict:
         scope="; ".join(dict.fromkeys(scopes)) or "no instance",
         instances=instances,
         informative=informative,
-        kind=claim.kind if violation else None,
+        kind=claim.kind if refuted else None,
         reason=reason,
         reading="; ".join(dict.fromkeys(str(check.statement) for check in claim.checks)),
-        violation=violation or unsettled,
+        violation=failure,
         closest=closest,
-        complete=complete or violation is not None,
+        complete=complete or failure is not None,
     )
 
 
@@ -157,7 +158,7 @@ def _scope(check: Check, tally: Tally) -> str:
     if name := check.family.size_name:
         reached = [f"{name} = {_runs(tally.finished)}"] if tally.finished else []
         if tally.unfinished is not None:
-            reached.append(f"{name} = {tally.unfinished} {'up to the witness' if tally.violation else 'in part'}")
+            reached.append(f"{name} = {tally.unfinished} {'up to the witness' if tally.refutes else 'in part'}")
         parts.append(" and ".join(reached))
     return ", then ".join([", ".join(filter(None, parts)), *tally.further.values()])
 

@@ -52,7 +52,7 @@ def split_looseness(check: Check, instance: Instance) -> tuple[Term, ...]:
             to_digits(statement.value_of(covered[name], instance)).value if covered else None,
             number(term - covered.get(name, 0)) / whole if whole else None,
         )
-        for name, term in sorted(groups.items(), key=lambda item: item[0] == "confidence")
+        for name, term in sorted(groups.items(), key=lambda item: {"complexity": -1, "confidence": 1}.get(item[0], 0))
     )
 
 

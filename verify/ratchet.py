@@ -41,7 +41,9 @@ class Ratchet:
     def run(self, seed: int) -> None:
         for stage in stages(self.check, seed):
             for found in stage.findings:
-                if isinstance(found, Outcome) and found.holds is False:
+                if isinstance(found, Outcome) and not found.holds:
+                    if found.holds is None and not found.on_floats:
+                        return
                     self.give_way(found.instance)
                 if self.value == self.weakest:
                     return

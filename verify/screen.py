@@ -122,7 +122,6 @@ class Screen:
         self.check = check
         self.completion = check.completion_for({"m": 1, "u": 1, "k": 1})
         self.tail = self.completion.tails[0]
-        self._met_undefined = False
 
     @staticmethod
     def applies_to(check: Check) -> bool:
@@ -151,11 +150,13 @@ class Screen:
         if n > tail_tables.MAX_POINTS:
             raise LimitError(f"the exhaustive sweep ends at n = {tail_tables.MAX_POINTS}")
         closest: tuple[float, Rows, Probe] | None = None
-        for rows in self._batches(n, splits):
+        for batch in self._batches(n, splits):
             for probe in self.probes:
                 check_deadline()
+                if not (rows := self._possible(batch, probe)):
+                    continue
                 cleared, informative, suspect, margin = self._sort(rows, probe, exact=False)
-                if (again := np.flatnonzero(suspect)).size and not self._met_undefined:
+                if (again := np.flatnonzero(suspect)).size:
                     cleared[again], informative[again], suspect[again], margin[again] = self._sort(
                         rows[again], probe, exact=True
                     )
@@ -165,8 +166,7 @@ class Screen:
                     closest = float(margin[best]), rows[best : best + 1], probe
                 suspects = np.flatnonzero(suspect)
                 for i in suspects[np.argsort(-margin[suspects], kind="stable")]:
-                    if not (self._met_undefined and margin[i] == -np.inf):
-                        yield from self.confirm(rows, int(i), probe)
+                    yield from self.confirm(rows, int(i), probe)
         if closest:
             for outcome in self.confirm(closest[1], 0, closest[2]):
                 yield Cleared(-1, -outcome.informative)
@@ -185,16 +185,26 @@ class Screen:
         if eps is None or (probe.is_end and not below < eps < above):
             return
         if outcome := self.check.at({**instance, "eps": eps}):
-            self._met_undefined |= outcome.holds is None
             yield outcome
 
     def in_scope(self, box: Box, probe: Probe, size: int) -> tuple[Mask, Mask]:
         """The rows that certainly meet the conditions, and those that may."""
         certain, possible = np.ones(size, bool) & ~box.doubtful, np.ones(size, bool)
         for operator, difference in self._requirements(probe):
-            holds, fails = decide(operator, box.enclose(difference), _ZERO)
-            certain, possible = certain & holds, possible & ~fails
+            found = box.enclose(difference)
+            holds, fails = decide(operator, found, _ZERO)
+            certain, possible = certain & holds, possible & ~fails & ~np.isnan(found.low)
         return certain, possible
+
+    def _possible(self, rows: Rows, probe: Probe) -> Rows:
+        """Dropping what is out of scope first saves evaluating the bound there."""
+        if not (probe.is_end or self.check.conditions):
+            return rows
+        box = Box(self, rows, probe)
+        if not probe.is_end:
+            return rows[self.in_scope(box, probe, len(rows))[1]]
+        below, eps, above = (box.by_name[name] for name in (BELOW.name, "eps", ABOVE.name))
+        return rows[(eps.high > below.low) & (eps.low < above.high)]
 
     def _requirements(self, probe: Probe) -> Iterator[tuple[str, Expr]]:
         """Each as an expression that is compared with 0."""
@@ -202,6 +212,8 @@ class Screen:
         if probe.is_end:
             yield from (("<", BELOW - _EPS), ("<", _EPS - ABOVE))
         for symbol, domain in self.completion.free.items():
+            if probe.setting[symbol].is_Rational and Fraction(str(probe.setting[symbol])) in domain:
+                continue
             if domain.low > -np.inf:
                 yield "<" if domain.low_open else "<=", int(domain.low) - symbol
             if domain.high < np.inf:

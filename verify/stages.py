@@ -1,7 +1,9 @@
 """The order in which a check is explored: each size in turn, an optimiser, larger sizes, and Hypothesis."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import takewhile
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -18,6 +20,7 @@ from transbound.verify.statement import Cleared, Outcome
 _SEARCHED_SIZE = 3
 _SEARCH_STEPS = 100
 _STEPS_AT_LARGE_SIZES = 12
+_SHARE_OF_OUTWARD = 0.3
 
 
 class Stage(NamedTuple):
@@ -28,7 +31,8 @@ class Stage(NamedTuple):
 
 
 def stages(check: Check, seed: int) -> Iterator[Stage]:
-    yield from size_stages(check, check.family.sizes, seed)
+    reserve = seconds_left() * _SHARE_OF_OUTWARD if check.outward else -math.inf
+    yield from takewhile(lambda _: seconds_left() > reserve, size_stages(check, check.family.sizes, seed))
     if check.family.space and (small := [size for size in check.family.sizes if size <= _SEARCHED_SIZE]):
         yield Stage("search", small[-1], _attack(check, small[-1], seed))
     if check.outward:
@@ -70,7 +74,7 @@ def _drawn(check: Check, seed: int) -> Iterator[Outcome]:
 
     def is_violated(instance: Instance) -> bool:
         for outcome in check.outcomes([instance]) if seconds_left() > 0 else ():
-            if outcome.holds is False:
+            if not outcome.holds:
                 failed.append(outcome)
                 return True
             if not failed:

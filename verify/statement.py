@@ -35,6 +35,7 @@ class Outcome:
     """log10 of the smaller side over the larger: 0 is a tie. It ranks and reports, and decides nothing."""
     reason: str | None = None
     on_floats: bool = False
+    undefined: bool = False
 
     def rank(self) -> tuple[bool, float, bool]:
         """Orders outcomes from the loosest to the closest, and violations after them all."""
@@ -104,7 +105,9 @@ class Statement:
                 rigorous.evaluate(guard, point)
             small, large = rigorous.evaluate(self.small, point), rigorous.evaluate(self.large, point)
         except Undefined as error:
-            return Outcome(instance, None, reason=f"the bound is undefined ({error})")
+            return Outcome(
+                instance, None, reason=f"the bound is undefined ({error}); a condition can exclude it", undefined=True
+            )
         except rigorous.Unresolved as error:
             return Outcome(instance, None, reason=str(error))
         holds = self._relates(small, large)

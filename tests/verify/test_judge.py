@@ -59,8 +59,8 @@ def test_an_undefined_bound_is_undecided_and_names_the_instance(bound):
     assert f"m={found.witness['m']} u={found.witness['u']}" in found.reason
 
 
-def test_a_violation_outranks_an_undefined_instance():
-    assert verdict_on(mean_tail <= 1 / (100 * (m - 1))).verdict == "refuted"
+def test_an_undefined_condition_is_not_met():
+    assert verdict_on(mean_tail <= exp(-m * eps**2), where=[sqrt(m - 3) >= 0]).verdict == "checked"
 
 
 def test_conditions_narrow_the_scope():

@@ -12,7 +12,7 @@ from transbound.bounds.symbols import ALIASES
 from transbound.common.errors import InputError, brief
 from transbound.common.values import rational
 from transbound.verify.families.blocks import BLOCKS
-from transbound.verify.families.family import Family, as_matrix
+from transbound.verify.families.family import FAMILY_OF, Family, as_matrix
 from transbound.verify.families.matrices import KERNELS, MATRICES
 from transbound.verify.families.networks import GRAPHS
 from transbound.verify.families.offered import classes, graphs, populations, sizes_up_to
@@ -83,6 +83,8 @@ def _given(over: Any) -> Ground:
         # A sweep of populations leaves nothing to draw.
         return Ground(over, draws=0 if over.members is POPULATIONS.members else _DRAWS)
     if type(over).__module__.startswith("hypothesis."):
+        if over in FAMILY_OF:
+            return _given(FAMILY_OF[over])
         family = replace(_listed([], "the given strategy"), drawn=lambda _: over.map(read_instance), sizes=())
         return Ground(family, draws=2 * _DRAWS)
     if isinstance(over, Mapping):

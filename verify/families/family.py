@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import islice, product
 from random import Random
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 from transbound.common.values import Matrix, Vector, fraction_text, rational
 from transbound.verify.instance import Instance
@@ -81,7 +82,9 @@ class Family:
 
         # Random instances miss the extremal ones, which a family lists first.
         listed = st.builds(members, splits, st.integers(0)).filter(bool).flatmap(st.sampled_from)
-        return self.drawn(self.sizes) | listed if self.drawn else listed
+        strategy = self.drawn(self.sizes) | listed if self.drawn else listed
+        FAMILY_OF[strategy] = self
+        return strategy
 
     def up_to(self, n: int) -> "Family":
         """With the sizes above n left for a budget to buy."""
@@ -127,6 +130,10 @@ class Family:
         combinations = [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
         described = [f"{name} = {' or '.join(map(fraction_text, grid))}" for name, grid in values.items()]
         return replace(self.varied(", ".join(described), lambda *_: combinations), space=self.space)
+
+
+FAMILY_OF: "WeakKeyDictionary[object, Family]" = WeakKeyDictionary()
+"""So that a check over a family's strategy can run its listed instances too."""
 
 
 def as_vector(entries: Iterable[Any]) -> Vector:
