@@ -147,7 +147,7 @@ class _Listing(Check):
     """Completes instances as a check does, and judges none."""
 
     def at(self, instance: Instance) -> Outcome:
-        return Outcome(instance, None)
+        return Outcome(instance, holds=True)  # Anything else would end the drawing.
 
     def completion_for(self, instance: Instance) -> Completion:
         completion = super().completion_for(instance)
