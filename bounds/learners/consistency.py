@@ -23,7 +23,7 @@ class Consistency(Learner[Real]):
     def __post_init__(self) -> None:
         self._read_parameter("beta", "strictly between 0 and 1", lambda beta: 0 < beta < 1)
 
-    def _solve(self, sample: Sample) -> Floats:
+    def solve_sample(self, sample: Sample) -> Floats:
         return solve_system(self._inverse_of_u(sample), sample.tau)
 
     def _decompose(self, sample: Sample) -> Decomposition:

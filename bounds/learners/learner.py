@@ -62,7 +62,7 @@ class Learner(ABC, Generic[Entry]):
 
     def solve(self, W: Any, y: Any, train: Iterable[int]) -> Floats:
         """h in floats. W is dense or sparse. If y has a column for each class, so has h."""
-        return self._solve(Sample.read(W, y, train))
+        return self.solve_sample(Sample.read(W, y, train))
 
     def solve_exact(self, W: Any, y: Any, train: Iterable[int]) -> tuple[Entry, ...]:
         return self._solve_exact(ExactSample.read(W, y, train))
@@ -85,7 +85,8 @@ class Learner(ABC, Generic[Entry]):
         object.__setattr__(self, name, value)
 
     @abstractmethod
-    def _solve(self, sample: Sample) -> Floats: ...
+    def solve_sample(self, sample: Sample) -> Floats:
+        """`solve`, for a graph and labels that are checked already."""
 
     @abstractmethod
     def _solve_exact(self, sample: ExactSample) -> tuple[Entry, ...]: ...

@@ -94,6 +94,12 @@ def components(W: sparse.csr_array | Matrix) -> NDArray[np.int32]:
     return connected_components(edges, directed=False)[1]
 
 
+def component_members(W: sparse.csr_array) -> list[NDArray[np.intp]]:
+    """The nodes of each connected component."""
+    component = components(W)
+    return np.split(np.argsort(component, kind="stable"), np.cumsum(np.bincount(component))[:-1])
+
+
 def without_labels(component: NDArray[np.int32], labelled: Any) -> NDArray[np.bool_]:
     return ~np.isin(component, component[np.asarray(labelled)])
 

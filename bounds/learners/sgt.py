@@ -44,7 +44,7 @@ class SpectralGraphTransducer(Learner[Real]):
             raise InputError(f"r must be below the number of nodes, {n}, not {self.r}")
         return self.r
 
-    def _solve(self, sample: Sample) -> Floats:
+    def solve_sample(self, sample: Sample) -> Floats:
         decomposition = self._decompose(sample)
         return decomposition.U @ decomposition.alpha
 

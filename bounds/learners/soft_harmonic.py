@@ -26,7 +26,7 @@ class SoftHarmonic(Learner[Fraction]):
         self._read_parameter("c_u", "above 0 and at most 1", lambda c_u: 0 < c_u <= 1)
         self._read_parameter("gamma_g", "at least 0", lambda gamma_g: gamma_g >= 0)
 
-    def _solve(self, sample: Sample) -> Floats:
+    def solve_sample(self, sample: Sample) -> Floats:
         return solve_system(self._symmetric_system(sample), sample.tau)
 
     def _decompose(self, sample: Sample) -> Decomposition:

@@ -6,7 +6,7 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import ArpackNoConvergence, eigsh
 
 from transbound.bounds.learners.arrays import Floats
-from transbound.bounds.learners.sample import Sample, components
+from transbound.bounds.learners.sample import Sample, component_members
 from transbound.bounds.learners.systems import dense, is_cheap_to_factor
 from transbound.common.errors import LimitError
 
@@ -18,10 +18,7 @@ def smoothest_eigenvectors(sample: Sample, r: int) -> Floats:
 
     Components are taken apart because an iterative solver miscounts the eigenvalues that they share, 0 above all.
     """
-    component = components(sample.W)
-    sizes = np.bincount(component)
-    members = np.split(np.argsort(component, kind="stable"), np.cumsum(sizes)[:-1])
-    members.sort(key=len, reverse=True)
+    members = sorted(component_members(sample.W), key=len, reverse=True)
     U = np.zeros((sample.n, r))
     zeros = min(r, len(members) - 1)
     for k in range(zeros):

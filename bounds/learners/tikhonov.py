@@ -30,7 +30,7 @@ class Tikhonov(Learner[Fraction]):
         if not isinstance(self.per_component, bool | np.bool_):
             raise InputError(f"per_component must be True or False, not {brief(self.per_component)}")
 
-    def _solve(self, sample: Sample) -> Floats:
+    def solve_sample(self, sample: Sample) -> Floats:
         component = components(sample.W)
         free = without_labels(component, sample.labelled)
         cost = float(self.c) / sample.m
@@ -67,7 +67,7 @@ class Tikhonov(Learner[Fraction]):
         null_projection = (component == component[:, None]) / np.bincount(component)[component]
         scale = L.max() or 1.0
         U = inverse(L + scale * null_projection) - null_projection / scale
-        return Decomposition(U, L @ self._solve(sample), None, float(self.c))
+        return Decomposition(U, L @ self.solve_sample(sample), None, float(self.c))
 
     def _decompose_exact(self, sample: ExactSample) -> ExactDecomposition[Fraction]:
         component = self._kernel_components(sample).tolist()
