@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import typer
 
-from transbound.cli import catalogue, conjectures, judging, values
+from transbound.cli import catalogue, conjectures, datasets, judging, rates, values
 from transbound.cli.shell import BAD_INPUT, FAULT
 from transbound.common.errors import InputError
 
@@ -25,6 +25,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "constant": conjectures.constant,
     "replay": conjectures.replay,
     "tightness": judging.tightness,
+    "rate": rates.rate,
+    "sample": datasets.sample,
     "eval": values.evaluate,
     "solve": values.solve,
     "exact": values.exact,

@@ -10,23 +10,23 @@ from transbound.common.errors import InputError, LimitError
 MAX_FILE_BYTES = 20_000_000
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     """`-` is standard input."""
     try:
         if str(path) == "-":
-            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+            data = sys.stdin.buffer.read(limit + 1)
         else:
             with path.expanduser().open("rb") as file:
-                data = file.read(MAX_FILE_BYTES + 1)
+                data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise LimitError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
+    if len(data) > limit:
+        raise LimitError(f"{path} is larger than the limit of {limit // 10**6} MB")
     return data
 
 
-def read_text(path: Path) -> str:
-    decoded = from_bytes(read_bytes(path)).best()
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+    decoded = from_bytes(read_bytes(path, limit)).best()
     if decoded is None:
         raise InputError(f"{path} is not a text file; save it as CSV or JSON")
     return str(decoded)

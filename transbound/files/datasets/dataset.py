@@ -1,0 +1,88 @@
+"""A data set as read, and the files written from it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+from transbound.bounds.learners.arrays import Floats
+from transbound.common.errors import InputError, brief
+from transbound.common.writing import check_writable, write_atomically
+from transbound.files.datasets.labels import doubtful_classes
+from transbound.files.datasets.rows import is_workbook
+from transbound.files.datasets.table import Column
+from transbound.files.spreadsheets import to_csv
+
+_MOST_CLASSES_SHOWN = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    X: Floats | sparse.csr_array | None
+    """The encoded features, or None for a graph."""
+    W: sparse.csr_array | None
+    """A graph's weights: symmetric, nonnegative, with no loops."""
+    y: NDArray[np.int64]
+    """Indices into `classes`, and -1 for an unlabelled row."""
+    classes: tuple[str, ...]
+    source: str = "the data"
+    inputs: tuple[Path, ...] = ()
+    """The files read, which no output may replace."""
+    nodes: tuple[str, ...] = field(default=(), repr=False)
+    columns: tuple[Column, ...] = field(default=(), repr=False)
+    """As written, without the label."""
+    identifiers: tuple[Column, ...] = field(default=(), repr=False)
+    notes: tuple[str, ...] = ()
+
+    def summary(self) -> str:
+        if self.W is not None:
+            unit, shape = "nodes", f"{self.W.nnz // 2:,} edges"
+        else:
+            features = 0 if self.X is None else self.X.shape[1]
+            unit, shape = "rows", f"{len(self.columns) or features:,} columns as {features:,} features"
+        names = ", ".join(map(brief, self.classes[:_MOST_CLASSES_SHOWN]))
+        listed = f" ({names}{', ...' * (len(self.classes) > _MOST_CLASSES_SHOWN)})" if names else ""
+        classes = f"{len(self.classes)} class{'es' * (len(self.classes) != 1)}{listed}"
+        counts = f"{len(self.y):,} {unit}, {shape}, {classes}, {np.sum(self.y < 0):,} unlabelled {unit}"
+        return "\n  ".join([f"read {self.source}: {counts}", *self.notes, *doubtful_classes(self.classes)])
+
+    def key(self, i: int) -> int | str:
+        """What files call the point at index i: its node's name, or its row's number from 1."""
+        return self.nodes[i] if self.nodes else i + 1
+
+    def check_output(self, path: Path) -> None:
+        check_writable(path, inputs=self.inputs)
+        if is_workbook(path):
+            raise InputError(f"cannot write {path}: the output is CSV; name it {path.with_suffix('.csv').name}")
+
+    def save_predictions(
+        self, path: Path, predicted: ArrayLike, *, labelled: ArrayLike | None = None, unreached: ArrayLike | None = None
+    ) -> None:
+        """`predicted` has a code for every row. Only the rows in the mask `labelled` show their own label."""
+        given = self.y >= 0 if labelled is None else np.asarray(labelled, dtype=bool)
+        codes = np.where(given, self.y, predicted)
+        guessed = np.zeros_like(given) if unreached is None else np.asarray(unreached, dtype=bool)
+        origins = np.select([given, guessed], ["given", "unreached"], "predicted").tolist()
+        self._save(path, range(len(self.y)), self.identifiers, {"label": self._names(codes), "origin": origins})
+
+    def save_sample(self, path: Path, indices: Iterable[int]) -> None:
+        """These rows with a `label` column to fill in, as `labels=` reads them back."""
+        self._save(path, indices, self.columns, {"label": self._names(self.y)})
+
+    def _names(self, codes: NDArray[np.int64]) -> list[str]:
+        return [self.classes[code] if code >= 0 else "" for code in codes]
+
+    def _save(self, path: Path, indices: Iterable[int], shown: Sequence[Column], added: dict[str, list[str]]) -> None:
+        self.check_output(path)
+        key = "node" if self.nodes else "row"
+        names = [
+            column.name if column.name.lower() not in ("", key, *added) else f"column {column.position}"
+            for column in shown
+        ]
+        columns = [*(column.cells for column in shown), *added.values()]
+        rows = ([str(self.key(i)), *(cells[i] for cells in columns)] for i in indices)
+        header, *lines = ([" ".join(cell.split()) for cell in row] for row in ([key, *names, *added], *rows))
+        write_atomically(path, to_csv(header, lines))

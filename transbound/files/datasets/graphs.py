@@ -1,0 +1,87 @@
+"""An edge list, as a symmetric matrix of weights."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from transbound.common.errors import InputError, brief
+from transbound.files.datasets.cells import fold, is_number, plain
+from transbound.files.datasets.dataset import Dataset
+from transbound.files.datasets.labels import LabelFile, class_codes
+from transbound.files.datasets.numbers import numeric_columns
+from transbound.files.datasets.options import Options
+from transbound.files.datasets.rows import Grid, Row
+from transbound.files.datasets.table import Column, Table, title_length
+
+_END_NAMES = {
+    *[("source", "target"), ("from", "to"), ("src", "dst"), ("node1", "node2"), ("node_1", "node_2")],
+    *[("source", "destination"), ("id1", "id2"), ("id_1", "id_2"), ("head", "tail")],
+}
+
+
+@dataclass(frozen=True)
+class Edges:
+    path: Path
+    ends: list[tuple[str, str]]
+    weights: list[float]
+
+    def nodes(self) -> set[str]:
+        return {node for pair in self.ends for node in pair}
+
+
+def read_edges(grid: Grid, options: Options) -> Edges:
+    width = grid.width()
+    if width not in (2, 3):
+        raise InputError(f"{grid.path} has {width} columns; an edge list has two nodes and perhaps a weight on a line")
+    rows = grid.rectangle(grid.rows[title_length(grid.rows, width) if options.skip is None else 0 :], width)
+    if _has_header(rows) if options.header is None else options.header:
+        rows = rows[1:]
+    weights = np.ones(len(rows))
+    if width == 3:
+        column = Column(3, "", [row.cells[2] for row in rows])
+        table = Table(str(grid.path), [column], [row.line for row in rows], grid.separator)
+        weights = numeric_columns(table, [column], options.decimal).get(3, weights * np.nan)
+    for (line, cells), weight in zip(rows, weights, strict=True):
+        if not (cells[0] and cells[1]):
+            raise InputError(f"{grid.path}, line {line}: an edge needs two nodes")
+        if not weight >= 0:
+            raise InputError(f"{grid.path}, line {line}: a weight must be a number, at least 0, not {brief(cells[2])}")
+    names = {cell: plain(cell) for cell in {cell for row in rows for cell in row.cells[:2]}}
+    return Edges(grid.path, [(names[cells[0]], names[cells[1]]) for _, cells in rows], weights.tolist())
+
+
+def _has_header(rows: list[Row]) -> bool:
+    first, *rest = (row.cells for row in rows)
+    return (fold(first[0]), fold(first[1])) in _END_NAMES or any(
+        rest and not is_number(cell) and all(is_number(cells[j]) for cells in rest) for j, cell in enumerate(first)
+    )
+
+
+def graph_dataset(edges: Edges, given: LabelFile | None, options: Options) -> Dataset:
+    labels, linked = given.labels if given else {}, edges.nodes()
+    if given and linked.isdisjoint(labels):
+        raise InputError(
+            f"{given.path} names no node of {edges.path}; if that is a table and no edge list, give --format table"
+        )
+    nodes = sorted(linked | labels.keys(), key=lambda node: (len(node) if node.isdecimal() else np.inf, node))
+    index = {node: i for i, node in enumerate(nodes)}
+    heaviest: dict[tuple[int, int], float] = {}
+    for (a, b), weight in zip(edges.ends, edges.weights, strict=True):
+        pair = min(index[a], index[b]), max(index[a], index[b])
+        if a != b and weight > heaviest.get(pair, 0):
+            heaviest[pair] = weight
+    if not heaviest:
+        raise InputError(f"{edges.path} has no edge between two different nodes")
+    i, j = np.array(list(heaviest), dtype=np.int32).T
+    upper = sparse.csr_array((np.array(list(heaviest.values())), (i, j)), shape=(len(nodes), len(nodes)))
+    W = sparse.csr_array(upper + upper.T)
+    notes = [f"labels from {given.path}"] if given else []
+    if spare := len(edges.ends) - len(heaviest):
+        notes.append(f"{spare:,} lines add no edge: loops, repeats in either direction, or weight 0")
+    if isolated := int(np.sum(np.diff(W.indptr) == 0)):
+        notes.append(f"{isolated:,} nodes have no edge")
+    y, classes = class_codes([labels.get(node, "") for node in nodes], str(given and given.path), options)
+    inputs = (edges.path, given.path) if given else (edges.path,)
+    return Dataset(None, W, y, classes, str(edges.path), inputs=inputs, nodes=tuple(nodes), notes=tuple(notes))

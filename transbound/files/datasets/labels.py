@@ -1,0 +1,95 @@
+"""Labels as class codes, and files that hold labels alone."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from transbound.common.errors import InputError, brief
+from transbound.files.datasets.cells import BLANK, NO_NUMBER, fold, is_number, plain
+from transbound.files.datasets.options import Options
+from transbound.files.datasets.rows import Row, is_workbook, read_workbook, split_text, text_of
+from transbound.files.datasets.table import LABEL_NAMES, title_length
+
+MAX_CLASSES = 1000
+_FEW_CLASSES = 20
+_KEY_NAMES = ("row", "node", "id", "vertex", "name")
+
+
+@dataclass(frozen=True)
+class LabelFile:
+    path: Path
+    labels: dict[str, str]
+    """By row number, or by node."""
+    by_row: bool
+
+    def for_rows(self, count: int) -> list[str]:
+        numbers = [str(i) for i in range(1, count + 1)]
+        for key in sorted(self.labels.keys() - set(numbers)):
+            raise InputError(f"{self.path} labels row {brief(key)}, but the rows are numbered from 1 to {count}")
+        return [self.labels.get(number, "") for number in numbers]
+
+
+def class_name(cell: str) -> str:
+    return "" if (name := plain(fold(cell))) in BLANK else name
+
+
+def class_codes(cells: Sequence[str], where: str, options: Options) -> tuple[NDArray[np.int64], tuple[str, ...]]:
+    unlabelled = {"", *map(class_name, options.missing or ())}
+    names = {cell: class_name(cell) for cell in set(cells)}
+    classes = sorted(set(names.values()) - unlabelled)
+    if len(classes) > min(MAX_CLASSES, max(_FEW_CLASSES, len(cells) // 2)):
+        raise InputError(
+            f"{where} has {len(classes):,} different values in {len(cells):,} rows, too many for classes; "
+            "give --label a column of classes"
+        )
+    codes = {name: code for code, name in enumerate(classes)}
+    return np.array([codes.get(names[cell], -1) for cell in cells], dtype=np.int64), tuple(classes)
+
+
+def doubtful_classes(classes: Sequence[str]) -> list[str]:
+    return [
+        f"{name!r} is read as a class; if it marks unlabelled rows, give --missing={name}"
+        for name in classes
+        if name in NO_NUMBER
+    ]
+
+
+def without_comments(text: str) -> str:
+    return "\n".join("" if line.startswith(("#", "%")) else line for line in text.split("\n"))
+
+
+def read_label_file(path: Path, nodes: Container[str] = ()) -> LabelFile:
+    """The first column says which row or node. The label is the column of that name, or else the last."""
+    if is_workbook(path):
+        grid = read_workbook(path, Options())
+    else:
+        grid = split_text(path, without_comments(text_of(path)), Options())
+    width = grid.width()
+    start = 0 if plain(grid.rows[0].cells[0]) in nodes else title_length(grid.rows, width)
+    rows = grid.rectangle(grid.rows[start:], width)
+    if width < 2:
+        raise InputError(f"{path} has no labels; write each beside its row number or node")
+    names = [fold(cell) for cell in rows.pop(0).cells] if _has_header(rows, nodes) else [""]
+    place = max((j for j, name in enumerate(names) if name == "label"), default=-1)
+    labels: dict[str, str] = {}
+    for line, cells in rows:
+        key, label = plain(cells[0]), class_name(cells[place])
+        if not key:
+            raise InputError(f"{path}, line {line}: the row number or node is missing")
+        if label and labels.get(key, "") not in ("", label):
+            raise InputError(f"{path}, line {line}: {brief(key)} already has the label {brief(labels[key])}; keep one")
+        labels[key] = label or labels.get(key, "")
+    return LabelFile(path, labels, by_row=names[0] == "row")
+
+
+def _has_header(rows: list[Row], nodes: Container[str]) -> bool:
+    first, *rest = (row.cells for row in rows)
+    if is_number(first[0]) or plain(first[0]) in nodes:
+        return False
+    if fold(first[0]) in _KEY_NAMES or fold(first[-1]) in LABEL_NAMES or all(is_number(cells[0]) for cells in rest):
+        return True
+    # A header's second word is no class, and a node without edges rarely has a class to itself.
+    return class_name(first[-1]) not in {"", *(class_name(cells[-1]) for cells in rest)}

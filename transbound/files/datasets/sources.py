@@ -1,0 +1,131 @@
+"""From a file's name, or a shipped data set's, to a `Dataset`."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from transbound.common.errors import InputError
+from transbound.files.datasets import formats
+from transbound.files.datasets.cells import fold
+from transbound.files.datasets.dataset import Dataset
+from transbound.files.datasets.features import encode, require_features
+from transbound.files.datasets.graphs import graph_dataset, read_edges
+from transbound.files.datasets.labels import class_codes, read_label_file, without_comments
+from transbound.files.datasets.options import Options
+from transbound.files.datasets.rows import Grid, is_workbook, read_workbook, split_text, text_of
+from transbound.files.datasets.table import LABEL_NAMES, Column, Table, find_table
+
+_SUFFIXES = {".arff": "arff", ".libsvm": "libsvm", ".svm": "libsvm", ".edges": "edges", ".edgelist": "edges"}
+
+
+def read_dataset(
+    source: str | Path,
+    *,
+    label: str | int | None = None,
+    labels: str | Path | None = None,
+    need_labels: bool = True,
+    **options: Any,
+) -> Dataset:
+    """Read a file, or a data set that scikit-learn ships.
+
+    `label` is a column's name or its position from 1. `labels` is a file of labels by row number or node, and
+    replaces that column's. The other options are the command line's: format, header, separator, decimal, sheet,
+    skip, missing and ignore.
+    """
+    settings, path = Options(**options), Path(os.path.expanduser(source))
+    column = None if label is None else str(label)
+    label_file = None if labels is None else Path(labels)
+    if column and not label_file and Path(column).suffix and os.path.isfile(column):
+        column, label_file = None, Path(column)
+    dataset = _read(path, column, label_file, need_labels, settings)
+    if need_labels and dataset.X is not None:
+        require_features(source, dataset.X.shape[1], [note for note in dataset.notes if note.startswith("left out")])
+    return replace(dataset, inputs=(path, label_file) if label_file else dataset.inputs or (path,))
+
+
+def _read(path: Path, label: str | None, labels: Path | None, need_labels: bool, options: Options) -> Dataset:
+    if not os.path.isfile(path) and (name := str(path).lower().replace("-", "_")) in formats.SHIPPED:
+        return _from_table(formats.shipped_table(name), label, labels, need_labels, options)
+    if str(path) != "-" and not os.path.exists(path):
+        raise InputError(f"cannot read {path}: no such file; the data sets by name are {', '.join(formats.SHIPPED)}")
+    kind = options.format or _SUFFIXES.get(path.suffix.lower())
+    if is_workbook(path):
+        grid = read_workbook(path, options)
+    else:
+        text = text_of(path)
+        kind = kind or ("arff" if formats.is_arff(text) else "libsvm" if formats.is_libsvm(text) else None)
+        if kind == "arff":
+            table = formats.read_arff(path, text)
+            label = label or (None if labels or _usual_label(table) else f"position:{len(table.columns)}")
+            return _from_table(table, label, labels, need_labels, options)
+        if kind == "libsvm":
+            return _from_libsvm(path, text, label, labels, options)
+        maybe_graph = kind == "edges" or (kind is None and labels and not label)
+        if maybe_graph and (kind or not (labels and read_label_file(labels).by_row)):
+            text = without_comments(text)
+        grid = split_text(path, text, options)
+    if kind == "edges" or (kind is None and not label and _looks_like_graph(grid, labels)):
+        return _from_edges(grid, label, labels, need_labels, options)
+    return _from_table(find_table(grid, label, options), label, labels, need_labels, options)
+
+
+def _looks_like_graph(grid: Grid, labels: Path | None) -> bool:
+    return labels is not None and grid.width() <= 3 and not read_label_file(labels).by_row
+
+
+def _usual_label(table: Table) -> Column | None:
+    named = [column for column in table.columns if fold(column.name) in LABEL_NAMES]
+    return named[0] if len(named) == 1 else None
+
+
+def _from_table(table: Table, label: str | None, labels: Path | None, need_labels: bool, options: Options) -> Dataset:
+    target = _usual_label(table) if label is None else table.column(label)
+    if need_labels and not (target or labels):
+        raise InputError(
+            f"say which column of {table.source} holds the labels with --label COL: {table.choices()}; "
+            "or give a file of labels with --labels FILE"
+        )
+    left_out = {column.position for column in (target, *map(table.column, options.ignore or ())) if column}
+    columns = [column for column in table.columns if column.position not in left_out]
+    features = encode(table, [_without(column, options) for column in columns], options.decimal)
+    count = len(table.lines)
+    cells = read_label_file(labels).for_rows(count) if labels else target.cells if target else [""] * count
+    y, classes = class_codes(cells, str(labels or target), options)
+    origin = [f"labels from {labels or target}"] if labels or target else []
+    return Dataset(
+        features.X,
+        None,
+        y,
+        classes,
+        table.source,
+        columns=tuple(columns),
+        identifiers=tuple(features.identifiers),
+        notes=("; ".join([*table.notes, *origin]) or "no label column", *features.notes),
+    )
+
+
+def _without(column: Column, options: Options) -> Column:
+    """The column with the user's marks for a missing value blanked."""
+    marks = set(map(fold, options.missing or ()))
+    return replace(column, cells=["" if fold(cell) in marks else cell for cell in column.cells]) if marks else column
+
+
+def _from_libsvm(path: Path, text: str, label: str | None, labels: Path | None, options: Options) -> Dataset:
+    if options.ignore or (label and fold(label) not in ("1", "first", *LABEL_NAMES)):
+        raise InputError(f"{path} is LIBSVM, where each line starts with its label; drop --label and --ignore")
+    X, cells = formats.read_libsvm(path, text)
+    if labels:
+        cells = read_label_file(labels).for_rows(len(cells))
+    y, classes = class_codes(cells, str(labels or path), options)
+    return Dataset(X, None, y, classes, str(path), notes=(f"LIBSVM; labels from {labels or 'the start of each line'}",))
+
+
+def _from_edges(grid: Grid, label: str | None, labels: Path | None, need_labels: bool, options: Options) -> Dataset:
+    beside = grid.path.with_suffix(".labels")
+    if need_labels and not (labels or label) and beside.is_file():
+        labels = beside
+    if not labels and (label or need_labels):
+        raise InputError(f"{grid.path} is an edge list; give --labels FILE, with a node and its label on each line")
+    edges = read_edges(grid, options)
+    return graph_dataset(edges, read_label_file(labels, edges.nodes()) if labels else None, options)
