@@ -12,9 +12,9 @@ from transbound.bounds.formula import Formula
 from transbound.bounds.printing import to_latex
 from transbound.bounds.sources import DERIVED_HERE, EL_YANIV_PECHYONY, VALKO
 from transbound.bounds.symbols import DEFINITIONS, PARAMETERS
-from transbound.files.disk import write_atomically
-from transbound.report.terminal import ratio
-from transbound.report.verdicts import KINDS, power_text, sides
+from transbound.common.digits import ratio_text
+from transbound.common.writing import write_atomically
+from transbound.report.verdicts import KINDS, power_text
 from transbound.verify import claims
 from transbound.verify.claim import Claim
 from transbound.verify.claims import CLAIMS
@@ -34,9 +34,9 @@ MEANINGS = {
 }
 
 LIMITS = """\
-Definitions, and the remarks that only comment (Remarks 1, 2, 5, 7 and 8), have nothing to judge. A statement about a
-rate of convergence cannot be settled by finitely many instances, so a verdict on a bound says nothing about the rate
-that a source gives for it. `transbound show ID` gives a claim's exact relation and its conditions, and
+Definitions, and the remarks that only comment (Remarks 1, 2, 5, 7 and 8), have nothing to judge. Finitely many
+instances cannot settle a rate of convergence, so each rate is a claim of its own: its instances are regimes, and it is
+judged by its [leading term](rate.md). `transbound show ID` gives a claim's exact relation and its conditions, and
 `transbound audit ID` computes its verdict and scope."""
 
 COLUMNS = """\
@@ -109,7 +109,7 @@ def failures(verdicts: dict[str, Verdict], kind: str, heading: str) -> Iterator[
                 f"- Place: {escaped(claim.source)}",
                 f"- Statement: {escaped(claim.summary)}",
                 f"- Judged as: `{seen.relation}`",
-                f"- Witness: `{to_text(seen.instance)}`, with {sides(seen)}",
+                f"- Witness: `{to_text(seen.instance)}`" + (f", with {seen.sides}" if seen.truth else ""),
             ]
             if claim.repair:
                 repair = verdicts[claim.repair]
@@ -127,7 +127,7 @@ def holding(verdicts: dict[str, Verdict]) -> Iterator[str]:
                 place(CLAIMS[found.id]),
                 CLAIMS[found.id].summary,
                 f"{found.informative:,} of {found.instances:,}",
-                ratio(found.tightness),
+                ratio_text(found.tightness),
                 power_text(found) or "-",
             )
             for found in held

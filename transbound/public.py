@@ -4,6 +4,7 @@ from transbound.api import formula, replay, solve, tightness
 from transbound.bounds import learners, montecarlo
 from transbound.bounds.formula import Formula
 from transbound.bounds.symbols import Q, S, beta, c0, c_u, delta, eps, gamma, gamma_g, k, m, mu1, mu2, n, p, p0, u
+from transbound.bounds.truncation import Complexity, complexity
 from transbound.common.errors import InputError
 from transbound.common.reals import Enclosure
 from transbound.sweeps import Sweep, sweep
@@ -28,13 +29,16 @@ from transbound.verify.quantities import (
     sup_gap_tail,
     vanilla_rademacher,
 )
+from transbound.verify.rates import Rate, rate
 from transbound.verify.verdict import Verdict
 
 __all__ = [
+    "Complexity",
     "Enclosure",
     "Formula",
     "InputError",
     "Q",
+    "Rate",
     "S",
     "Sweep",
     "Verdict",
@@ -46,6 +50,7 @@ __all__ = [
     "c0",
     "c_u",
     "check",
+    "complexity",
     "constant",
     "delta",
     "eps",
@@ -73,6 +78,7 @@ __all__ = [
     "partitions",
     "quantity",
     "rademacher",
+    "rate",
     "replay",
     "sensitivity",
     "solution_stability",

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import typer
 
-from transbound.cli import catalogue, conjectures, datasets, judging, rates, values
+from transbound.cli import catalogue, complexity, conjectures, datasets, judging, rates, values
 from transbound.cli.shell import BAD_INPUT, FAULT
 from transbound.common.errors import InputError
 
@@ -26,6 +26,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "replay": conjectures.replay,
     "tightness": judging.tightness,
     "rate": rates.rate,
+    "complexity": complexity.complexity,
     "sample": datasets.sample,
     "eval": values.evaluate,
     "solve": values.solve,

@@ -78,7 +78,7 @@ def _show_claim(claim: Claim, found: Verdict | None) -> None:
             ),
             ("kind", KINDS[claim.kind] if claim.kind else None),
             ("witness", instance.to_text(seen.instance, 2000) if seen else None),
-            ("there", seen.sides if seen else None),
+            ("there", seen.sides if seen and seen.truth else None),
             ("note", claim.note),
             ("repair", f"{claim.repair}: {CLAIMS[claim.repair].summary}" if claim.repair else None),
         ],

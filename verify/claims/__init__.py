@@ -13,6 +13,7 @@ from transbound.verify.claims import (
     mixtures,
     montecarlo,
     perturbation,
+    rates,
     sgt,
     sharper_stability,
     stability,
@@ -46,6 +47,7 @@ CLAIMS: dict[str, Claim] = {
         stability,
         perturbation,
         sharper_stability,
+        rates,
     )
     for entry in vars(module).values()
     if isinstance(entry, Claim)

@@ -1,0 +1,20 @@
+"""Leading terms in a regime, from series over powers, logarithms and exponentials. docs/rate.md has the method."""
+
+from transbound.bounds.asymptotics.comparison import Comparison, Excess, compare
+from transbound.bounds.asymptotics.conditions import condition_text
+from transbound.bounds.asymptotics.leading import Case, find_cases
+from transbound.bounds.asymptotics.outcomes import Undecided
+from transbound.bounds.asymptotics.regime import Limit, describe, read_limit
+
+__all__ = [
+    "Case",
+    "Comparison",
+    "Excess",
+    "Limit",
+    "Undecided",
+    "compare",
+    "condition_text",
+    "describe",
+    "find_cases",
+    "read_limit",
+]

@@ -1,0 +1,113 @@
+"""Whether an expression is O(another) in a regime, and for which values of the parameters."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import permutations
+
+import sympy
+from sympy import Expr, Rational, Symbol
+from sympy.logic.boolalg import Boolean
+
+from transbound.bounds.asymptotics.conditions import condition_of
+from transbound.bounds.asymptotics.confirmation import confirms
+from transbound.bounds.asymptotics.exploration import Setting, explore
+from transbound.bounds.asymptotics.leading import require_answers, tidy
+from transbound.bounds.asymptotics.outcomes import Undecided
+from transbound.bounds.asymptotics.regime import Limit
+from transbound.bounds.asymptotics.region import Region
+from transbound.bounds.printing import to_text
+
+_POWERS = (1, Rational(1, 2), 2, Rational(3, 4), Rational(4, 3), Rational(1, 8), 8, Rational(15, 16), Rational(16, 15))
+
+
+@dataclass(frozen=True)
+class Excess:
+    """Where the ratio is unbounded, and its leading term there."""
+
+    when: Boolean
+    along: str
+    """The part of the regime in which it is, unless that is all of it."""
+    leading: Expr
+
+
+@dataclass(frozen=True)
+class Comparison:
+    bounded_when: Boolean
+    excess: Excess | None
+
+
+@dataclass(frozen=True)
+class _Ratio:
+    leading: Expr
+    bounded: bool | None
+
+
+def compare(limit: Limit, *ratios: Expr) -> Comparison:
+    """Where all the ratios stay bounded. Raises `Undecided` for what cannot be derived or confirmed."""
+    holding, excesses = [Region(limit.constraints())], []
+    for index, reading in enumerate(limit.readings()):
+        for ratio in ratios:
+            regions, holding = holding, []
+            for outer in regions:
+                constraints = tuple(c for c in outer.constraints if c.expr.free_symbols.isdisjoint(reading.moving))
+                if not outer.fixed.keys().isdisjoint(reading.moving):
+                    holding.append(outer)
+                    continue
+                found = explore(reading, partial(_ratio, ratio), within=Region(constraints, outer.fixed, outer.path))
+                if not index and not outer.path:
+                    require_answers(found)
+                if found.undefined:
+                    raise Undecided(f"the ratio has no value for some parameters: {found.undefined[0][1]}")
+                # A reading that cannot hold takes nothing away from what the first has shown.
+                holding += [region for region, _ in found.impossible if index]
+                for region, answer in found.answers:
+                    if answer.bounded is None:
+                        excesses.append((region, *_unbounded_path(reading, region, ratio)))
+                    elif not confirms(reading, region, ratio, [answer.leading]):
+                        raise Undecided("evaluation at large sizes does not confirm the leading term of the ratio")
+                    elif answer.bounded:
+                        holding.append(region)
+                    else:
+                        along = ", ".join(f"{s} {'-> oo' if s in reading.moving else 'fixed'}" for s in limit.loose)
+                        excesses.append((region, along, answer.leading))
+    given = limit.constraints()
+    if not excesses:
+        return Comparison(sympy.true, None)
+    _, along, leading = excesses[0]
+    alike = [region for region, *found in excesses if found == [along, leading]]
+    return Comparison(condition_of(holding, given), Excess(condition_of(alike, given), along, leading))
+
+
+def _ratio(ratio: Expr, setting: Setting) -> _Ratio:
+    terms, scale = setting.algebra.leading(setting.series(ratio)), setting.scale
+    if all(map(scale.bounded, terms)):
+        return _Ratio(tidy(terms), True)
+    grows = setting.algebra.common_sign(terms) and any(scale.vanishes(each**-1) for each in terms)
+    return _Ratio(tidy(terms), False if grows else None)
+
+
+def _unbounded_path(limit: Limit, region: Region, ratio: Expr) -> tuple[str, Expr]:
+    """One way to move within the regime along which the ratio grows, with its leading term."""
+    for ties in _ties(limit):
+        with suppress(Undecided):
+            path = limit.along(ties)
+            found = explore(path, partial(_ratio, ratio), within=region)
+            if found.impossible or found.undefined or any(each.bounded is not False for _, each in found.answers):
+                continue
+            leading = {answer.leading for _, answer in found.answers}
+            if len(leading) == 1 and all(confirms(path, part, ratio, [*leading]) for part, _ in found.answers):
+                return ", ".join(f"{name} = {to_text(value)}" for name, value in ties.items()), leading.pop()
+    raise Undecided("the ratio is neither shown to be bounded nor to grow; say how the moving names compare")
+
+
+def _ties(limit: Limit) -> Iterator[dict[Symbol, Expr]]:
+    for first, *others in permutations(limit.moving):
+        base = limit.moving[first].size(first)
+        for size in (*(base**power for power in _POWERS), sympy.log(base), base / sympy.log(base)) if others else ():
+            ties = {}
+            for i, name in enumerate(others, 1):
+                end, side = limit.moving[name]
+                ties[name] = size**i if end is sympy.oo else end + side / size**i
+            yield ties

@@ -1,0 +1,88 @@
+"""An expression, a regime and perhaps a stated order, read together; and the judgement of that order."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import sympy
+from sympy import Expr
+
+from transbound.bounds.asymptotics import Comparison, Limit, compare, describe, read_limit
+from transbound.bounds.expressions import as_expression
+from transbound.bounds.formula import Formula
+from transbound.bounds.notation import read_regime
+from transbound.bounds.printing import to_text
+from transbound.common.errors import InputError, brief
+
+_ORDER = re.compile(r"\s*\$?\\?(?:mathcal\s*)?\{?(O|Theta|Θ|Omega|Ω)\}?\s*((?:\\left)?\(.*\))\$?\s*", re.DOTALL)
+_SPELLINGS = {"Θ": "Theta", "Ω": "Omega"}
+
+
+@dataclass(frozen=True)
+class Question:
+    formula: Formula
+    limit: Limit
+    regime: str
+    order: Formula | None
+    notation: str
+    """O, Omega or Theta."""
+
+    @property
+    def stated_order(self) -> str:
+        return f"{self.notation}({self.order})"
+
+    @property
+    def reading(self) -> str:
+        fixed = [name.name for name in self.limit.domains if name in self.limit.parameters - set(self.limit.loose)]
+        moving = [f"{name} -> {motion.limit}" for name, motion in self.limit.moving.items()]
+        regime = ", ".join(dict.fromkeys([*self.regime.split(", "), *moving]))
+        parts = [f"{self.formula}{f' = {self.stated_order}' if self.order else ''} where {regime}"]
+        parts += [f"{', '.join(fixed)} fixed"] if fixed else []
+        return "; ".join([*parts, *(f"{name} fixed or growing" for name in self.limit.loose)])
+
+    def comparison(self, order: Formula) -> Comparison:
+        ours, theirs = self.formula.written, order.written
+        if theirs == 0:
+            raise InputError("an order must not be 0")
+        above, below = ours / theirs, theirs * sympy.Pow(ours, -1, evaluate=ours != 0)
+        return compare(self.limit, *{"O": [above], "Omega": [below], "Theta": [above, below]}[self.notation])
+
+    def in_words(self, condition: Expr) -> str | None:
+        """A limit on the exponent in a definition, as an order: gamma_g = Omega(m**(3/2)) for a >= 3/2."""
+        notation = {">=": "Omega", "<=": "O", "==": "Theta"}.get(getattr(condition, "rel_op", ""))
+        for name, value in self.limit.definitions.items():
+            if notation and condition.lhs.is_Symbol:
+                base, exponent = value.as_independent(*self.limit.moving, as_Add=False)[1].as_base_exp()
+                slope = exponent.diff(condition.lhs)
+                if (
+                    base in self.limit.moving
+                    and self.limit.moving[base].limit is sympy.oo
+                    and slope.is_Rational
+                    and slope
+                ):
+                    notation = notation if slope > 0 else {"Omega": "O", "O": "Omega"}.get(notation, notation)
+                    order = to_text(base ** exponent.subs(condition.lhs, condition.rhs))
+                    return f"{name} = {notation}({order.replace('**', '^')})"
+        return None
+
+
+def read_question(
+    expr: object, regime: str | Sequence[str], order: object = None, let: Mapping[str, object] | None = None
+) -> Question:
+    parts = [regime] if isinstance(regime, str) else regime
+    if not isinstance(parts, list | tuple) or not all(isinstance(part, str) for part in parts):
+        raise InputError(f'a regime is text such as "u = m, m -> oo", or a list of such, not {brief(regime)}')
+    if not any(map(str.strip, parts)):
+        raise InputError("the regime is empty; give a limit, such as m -> oo")
+    notation = "O"
+    if isinstance(order, str) and (found := _ORDER.fullmatch(order)):
+        notation, order = _SPELLINGS.get(found[1], found[1]), found[2]
+    texts, names = [], {}
+    for name, given in {"givenexpression": expr, **({} if order is None else {"givenorder": order})}.items():
+        if not isinstance(given, str):
+            names[name] = given if isinstance(given, Formula) else Formula(None, as_expression(given))
+        texts.append(given if isinstance(given, str) else name)
+    read = read_regime(", ".join(parts), *texts, let=let, names=names)
+    formula, *stated = read.formulas
+    limit = read_limit(read.conditions, read.domains)
+    return Question(formula, limit, ", ".join(map(describe, read.conditions)), stated[0] if stated else None, notation)
