@@ -1,0 +1,100 @@
+"""Prove an inequality, or refute it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy
+from sympy import Expr, Rel, Symbol
+
+from transbound.bounds.domain import Domain
+from transbound.bounds.formula import in_order
+from transbound.bounds.printing import to_text
+from transbound.bounds.symbols import DEFINITIONS, default_domain
+from transbound.common.work import OutOfTime, limits, seconds_left
+from transbound.proofs import kernel
+from transbound.proofs.kernel import Rejected, Theorem
+from transbound.proofs.search import GaveUp, Points, find_certificate, find_contradiction
+
+
+@dataclass(frozen=True)
+class Attempt:
+    verdict: str
+    """`proved`, `refuted` or `undecided`."""
+    certificate: Any = None
+    """What the kernel accepted."""
+    witness: dict[Symbol, Expr] | None = None
+    """Where a claim fails."""
+    reason: str | None = None
+    contradictory: bool = False
+    """Whether the kernel confirmed that no point meets the hypotheses, which leaves the claim undecided."""
+
+
+def prove_inequality(
+    relation: Rel, hypotheses: Iterable[Rel] = (), domains: Mapping[Symbol, Domain] | None = None
+) -> Attempt:
+    """For unevaluated relations in our symbols. One that `domains` leaves out has its usual domain."""
+    return prove_theorem(theorem_of([relation], list(hypotheses), domains or {}))
+
+
+def theorem_of(
+    claims: Sequence[Rel],
+    hypotheses: Sequence[Rel],
+    domains: Mapping[Symbol, Domain],
+    guards: Sequence[Expr] = (),
+    hypothesis_guards: Sequence[Expr] = (),
+) -> Theorem:
+    """With a domain for just the variables that occur."""
+    written = sympy.Tuple(*claims, *hypotheses, *guards, *hypothesis_guards).free_symbols
+    symbols = {symbol for name in written for symbol in DEFINITIONS.get(name, name).free_symbols}
+    found = {symbol: domains.get(symbol) or _usual_domain(symbol) for symbol in symbols}
+    return Theorem(claims, hypotheses, in_order(found), guards, hypothesis_guards)
+
+
+def _usual_domain(symbol: Symbol) -> Domain:
+    return replace(default_domain(symbol), integer=bool(symbol.is_integer))
+
+
+def prove_theorem(theorem: Theorem) -> Attempt:
+    try:
+        with limits(budget=max(seconds_left(), 1e-9)):
+            return _attempt(theorem)
+    except OutOfTime:
+        return Attempt("undecided", reason="the budget ended before a proof or a counterexample was found")
+
+
+def _attempt(theorem: Theorem) -> Attempt:
+    points = Points(theorem)
+    points.look()
+    reason = None
+    if points.counterexample is None and points.undefined_at is None:
+        try:
+            return _proof(theorem, points)
+        except (GaveUp, Rejected) as error:
+            reason = f"no counterexample was found, but {error}".replace("but no proof was found", "and no proof")
+    if points.counterexample is None:
+        points.look_harder()
+    if points.counterexample is not None:
+        return Attempt("refuted", witness=points.probe.exactly(points.counterexample))
+    if points.undefined_at is not None:
+        where = point_text(points.probe.exactly(points.undefined_at))
+        reason = f"the claim is undefined at {where}; exclude that with a condition" if where else "it has no value"
+    return Attempt("undecided", reason=reason)
+
+
+def _proof(theorem: Theorem, points: Points) -> Attempt:
+    point = points.meeting_hypotheses()
+    if point is None:
+        try:
+            kernel.check_contradiction(theorem, find_contradiction(theorem))
+        except (GaveUp, Rejected):
+            return Attempt("undecided", reason="no point was found that meets the conditions")
+        return Attempt("undecided", reason="the conditions contradict each other", contradictory=True)
+    terms = {symbol.name: theorem.term(value) for symbol, value in points.probe.exactly(point).items()}
+    certificate = find_certificate(theorem, terms, points.samples())
+    kernel.check(theorem, certificate)
+    return Attempt("proved", certificate)
+
+
+def point_text(point: Mapping[Symbol, Expr]) -> str:
+    return " ".join(f"{symbol.name}={to_text(value)}" for symbol, value in point.items())

@@ -1,0 +1,109 @@
+"""The rules of inference. The goals come from the theorem; a certificate only says which rule to apply next."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from itertools import count
+from typing import Any
+
+from transbound.common.work import OutOfTime
+from transbound.proofs.kernel.algebra import Ring
+from transbound.proofs.kernel.context import Context, Unproved
+from transbound.proofs.kernel.laws import same_sign
+from transbound.proofs.kernel.terms import NEGATIVE, NONNEGATIVE, POSITIVE, RELATIONS, Condition, Rejected, Term, minus
+from transbound.proofs.kernel.theorem import Theorem
+
+MAX_PARTS, MAX_NESTING, MAX_WORK = 300_000, 250, 4_000_000
+
+
+def check(theorem: Theorem, certificate: Any) -> None:
+    """Returns only if the theorem is true and some point meets its hypotheses. Otherwise raises `Rejected`."""
+    with _reading() as read:
+        names = _names(read(certificate["terms"]))
+        point = {name: read(certificate["point"][name]) for name in theorem.variables()}
+        there = Context(Ring({}, MAX_WORK), names | point)
+        _prove(there, (), [*theorem.ranges(), *theorem.premises()], read(certificate["point_proof"]))
+        for name, integer in theorem.variables().items():
+            value = there.evaluate(name).value
+            if integer and not there.ring.is_integer(value):
+                raise Rejected(f"{name} is not an integer at the point that is to meet the hypotheses")
+        _prove(_anywhere(theorem, names), theorem.premises(), theorem.goals(), read(certificate["proof"]))
+
+
+def check_contradiction(theorem: Theorem, certificate: Any) -> None:
+    """Returns only if no point meets the hypotheses."""
+    with _reading() as read:
+        context = _anywhere(theorem, _names(read(certificate["terms"])))
+        _prove(context, theorem.premises(), [("0", POSITIVE)], read(certificate["proof"]))
+
+
+def _anywhere(theorem: Theorem, names: Mapping[str, Term]) -> Context:
+    context = Context(Ring(theorem.variables(), MAX_WORK), names)
+    for term, signs in theorem.ranges():
+        context.learn(context.evaluate(term).value, signs)
+    return context
+
+
+def _prove(context: Context, premises: Sequence[Condition], goals: Sequence[Condition], steps: Term) -> None:
+    for step in steps:
+        match step:
+            case ("split", term, if_nonnegative, if_negative):
+                value = context.evaluate(term).value
+                for signs, proof in ((NONNEGATIVE, if_nonnegative), (NEGATIVE, if_negative)):
+                    case = context.fork()
+                    case.learn(value, signs)
+                    _prove(case, premises, goals, proof)
+                return
+            case ("have", term, relation, proof):
+                value = context.evaluate(term).value
+                _prove(context.fork(), premises, [(term, RELATIONS[relation])], proof)
+                context.learn(value, RELATIONS[relation])
+            case _:
+                infer(context, premises, step)
+    if not context.absurd:
+        for term, signs in goals:
+            context.require("the claim", term, signs)
+
+
+def infer(context: Context, premises: Sequence[Condition], step: Term) -> None:
+    match step:
+        case ("assume",):
+            for term, signs in premises:
+                with suppress(Unproved):
+                    known = context.evaluate(term)
+                    context.learn(known.value, known.signs & signs)
+        case ("note", term):
+            context.learn(*context.evaluate(term))
+        case ("round", term):
+            if not context.ring.is_integer(context.require("that a term is positive", term, POSITIVE).value):
+                raise Rejected("only an integer can be rounded")
+            context.learn(context.evaluate(minus(term, "1")).value, NONNEGATIVE)
+        case ("law", *law):
+            left, right = map(context.evaluate, same_sign(tuple(law)))
+            context.learn(left.value, left.signs & right.signs)
+            context.learn(right.value, left.signs & right.signs)
+        case _:
+            raise Rejected("a step is malformed")
+
+
+def _names(terms: Term) -> dict[str, Term]:
+    return {f"#{index}": term for index, term in enumerate(terms)}
+
+
+@contextmanager
+def _reading() -> Iterator[Callable[[Any], Term]]:
+    """Gives what turns JSON's lists into terms, and rejects a certificate of any other shape."""
+    parts = count()
+
+    def read(item: Any, depth: int = 0) -> Term:
+        if next(parts) > MAX_PARTS or depth > MAX_NESTING:
+            raise Rejected("the certificate is too large")
+        if not isinstance(item, str | list | tuple):
+            raise Rejected("the certificate is malformed")
+        return item if isinstance(item, str) else tuple([read(part, depth + 1) for part in item])
+
+    try:
+        yield read
+    except (KeyError, TypeError, ValueError, RecursionError) as error:
+        if isinstance(error, OutOfTime):
+            raise
+        raise Rejected("the certificate is malformed") from None

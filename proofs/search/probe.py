@@ -1,0 +1,173 @@
+"""A theorem at one point: quickly in balls, to steer a search, and rigorously, to confirm what it finds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import sympy
+from flint import arb, ctx, fmpq
+from sympy import Expr, Symbol
+
+from transbound.bounds.backends import rigorous
+from transbound.bounds.backends.balls import BallArithmetic, Value
+from transbound.bounds.backends.tree import Undefined, compile_tree
+from transbound.bounds.expressions import expand_names, substitute
+from transbound.common.errors import LimitError
+from transbound.common.reals import Real, to_fmpq
+from transbound.common.work import OutOfTime, check_deadline
+from transbound.proofs.kernel import Theorem
+from transbound.proofs.kernel.terms import RELATIONS, Signs
+
+Point = Mapping[Symbol, Fraction]
+"""Values of the variables that no equation among the hypotheses determines."""
+
+_MOST_OPERATIONS_SOLVED = 60
+
+
+class Relation(NamedTuple):
+    left: Expr
+    right: Expr
+    signs: Signs
+
+
+class Reading(NamedTuple):
+    """What balls show at a point."""
+
+    unmet: int
+    """How many hypotheses fail, or have no value."""
+    shortfall: float = 0
+    """By how much, relatively."""
+    values: Sequence[Value] = ()
+    undefined: bool = False
+    suspect: bool = False
+    """Whether a claim fails, or ties where a tie would break it."""
+    margins: tuple[arb, arb] | None = None
+    """The least room that a claim has, as a difference and relatively."""
+
+
+class Probe:
+    def __init__(self, theorem: Theorem) -> None:
+        self.domains = theorem.domains
+        self.claims, self.hypotheses = (
+            [Relation(expand_names(r.lhs), expand_names(r.rhs), RELATIONS[r.rel_op]) for r in relations]
+            for relations in (theorem.claims, theorem.hypotheses)
+        )
+        self._guards = [expand_names(guard) for guard in theorem.guards]
+        self._hypothesis_guards = [expand_names(guard) for guard in theorem.hypothesis_guards]
+        self._solved: dict[Symbol, Expr] = {}
+        for left, right, signs in self.hypotheses:
+            if signs == RELATIONS["=="]:
+                self._solve(substitute(left - right, self._solved))
+        self.free = [symbol for symbol in self.domains if symbol not in self._solved]
+
+    def _solve(self, zero: Expr) -> None:
+        options = sorted(self._solutions(zero), key=lambda option: option[0])
+        if options:
+            _, symbol, solution = options[0]
+            self._solved = {s: substitute(e, {symbol: solution}) for s, e in self._solved.items()} | {symbol: solution}
+
+    def _solutions(self, zero: Expr) -> Iterator[tuple[tuple[object, ...], Symbol, Expr]]:
+        """Where `zero` is a + b x^k, after clearing denominators if need be; best if x is real, k is 1 and b is 1."""
+        forms = [zero, *([zero.as_numer_denom()[0]] if sympy.count_ops(zero) < _MOST_OPERATIONS_SOLVED else [])]
+        for form in forms:
+            for symbol in sorted(form.free_symbols, key=str):
+                rest, bound = form.as_independent(symbol, as_Add=True)
+                slope, varying = sympy.factor_terms(bound).as_independent(symbol, as_Add=False)
+                base, exponent = varying.as_base_exp()
+                if base == symbol and exponent.is_Rational:
+                    rank = self.domains[symbol].integer, exponent != 1, slope not in (1, -1)
+                    yield rank, symbol, sympy.Pow(-rest / slope, 1 / exponent)
+
+    def at(self, point: Point) -> Reading:
+        check_deadline()
+        size = max((max(abs(x.numerator), x.denominator).bit_length() for x in point.values()), default=0)
+        with ctx.workprec(200 + 3 * size):
+            values: dict[Symbol, Value] = {symbol: to_fmpq(x) for symbol, x in point.items()}
+            for symbol, solution in self._solved.items():
+                value = _value(solution, values)
+                if value is None or not self._may_lie_in_domain(symbol, value):
+                    return Reading(len(self.hypotheses) + 1)
+                values[symbol] = value
+            rooms = [_room(each, values) for each in self.hypotheses]
+            unmet = [room for room in rooms if room is None or room.fails]
+            if unmet or any(_value(guard, values) is None for guard in self._hypothesis_guards):
+                return Reading(len(unmet) or 1, sum(1 if room is None else -float(room.relative) for room in unmet))
+            listed = [values[symbol] for symbol in self.domains]
+            found = [room for each in self.claims if (room := _room(each, values))]
+            if len(found) < len(self.claims) or any(_value(guard, values) is None for guard in self._guards):
+                return Reading(0, 0, listed, undefined=True)
+            margins = min(room.absolute for room in found), min(room.relative for room in found)
+            return Reading(0, 0, listed, False, any(room.fails or room.may_fail for room in found), margins)
+
+    def _may_lie_in_domain(self, symbol: Symbol, value: Value) -> bool:
+        if isinstance(value, arb) and not 2.0**-1000 < abs(value) < 2.0**1000 and not value.is_zero():
+            return False
+        middle = value if isinstance(value, fmpq) else value.mid().fmpq()
+        return Fraction(int(middle.p), int(middle.q)) in self.domains[symbol]
+
+    def exactly(self, point: Point) -> dict[Symbol, Expr]:
+        given = {symbol: sympy.Rational(x.numerator, x.denominator) for symbol, x in point.items()}
+        return {s: given[s] if s in given else substitute(self._solved[s], given) for s in self.domains}
+
+    def confirm(self, point: Point) -> str | None:
+        """Rigorously: "holds", "fails" or "undefined", of the claims. None unless the hypotheses are shown to hold."""
+        try:
+            values = {symbol: rigorous.evaluate(value, {}) for symbol, value in self.exactly(point).items()}
+            if not all(self._lies_in_domain(symbol, value) for symbol, value in values.items()):
+                return None
+            if not all(_outcomes(self.hypotheses, self._hypothesis_guards, values)):
+                return None
+            try:
+                return "fails" if False in _outcomes(self.claims, self._guards, values) else "holds"
+            except Undefined:
+                return "undefined"
+        except OutOfTime:
+            raise
+        except (Undefined, LimitError):
+            return None
+
+    def _lies_in_domain(self, symbol: Symbol, value: Real) -> bool:
+        domain = self.domains[symbol]
+        if isinstance(value, Fraction):
+            return value in domain
+        ends = ((domain.low, 1), (domain.high, -1))
+        inside = all(abs(end) == float("inf") or rigorous.compare(value, Fraction(end)) == side for end, side in ends)
+        return inside and not domain.integer
+
+
+def _outcomes(relations: Sequence[Relation], guards: Sequence[Expr], values: rigorous.Point) -> list[bool | None]:
+    for guard in guards:
+        rigorous.evaluate(guard, values)
+    signs = [rigorous.compare(*(rigorous.evaluate(side, values) for side in each[:2])) for each in relations]
+    return [None if sign is None else sign in each.signs for sign, each in zip(signs, relations, strict=True)]
+
+
+class _Room(NamedTuple):
+    absolute: arb
+    relative: arb
+    fails: bool
+    may_fail: bool
+
+
+def _room(relation: Relation, values: Mapping[Symbol, Value]) -> _Room | None:
+    left, right = _value(relation.left, values), _value(relation.right, values)
+    if left is None or right is None:
+        return None
+    difference = left - right
+    sign = (difference > 0) - (difference < 0)
+    is_tie = sign == 0 and 0 not in relation.signs
+    above, below = 1 in relation.signs, -1 in relation.signs
+    room = arb((difference if above else -difference) if above != below else abs(difference) * (1 if above else -1))
+    relative = room / (abs(arb(left)) + abs(arb(right))) if sign else arb(0)
+    fails = sign not in relation.signs and (sign != 0 or difference == 0)
+    return _Room(room.mid(), relative.mid() if relative.is_finite() else arb(0), fails, is_tie)
+
+
+def _value(expr: Expr, values: Mapping[Symbol, Value]) -> Value | None:
+    try:
+        value: Value = BallArithmetic(values).evaluate(compile_tree(expr))
+    except OutOfTime:
+        raise
+    except (Undefined, LimitError):
+        return None
+    return value if isinstance(value, fmpq) or value.is_finite() else None
