@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
+from transbound.bounds.certificates.saved import CERTIFICATE_FORMAT, CertificateReplay, replay_certificate
 from transbound.bounds.expressions import as_expression
 from transbound.bounds.formula import Formula
 from transbound.bounds.inverse import Solution, solve_for
@@ -59,9 +60,12 @@ def tightness(
 
 def replay(
     file: str | PathLike[str], *, claim: object = None, where: object = None, budget: float | None = None
-) -> Replay:
-    """Confirm a saved witness from scratch. If its claim uses your own functions, pass that `claim` again."""
+) -> Replay | CertificateReplay:
+    """Confirm a saved witness or certificate. If a witness's claim uses your own functions, pass that `claim` again."""
     document = parse_json(read_text(Path(file)), str(file))
+    if isinstance(document, dict) and document.get("format") == CERTIFICATE_FORMAT:
+        with limits(budget=budget):
+            return replay_certificate(document)
     if not isinstance(document, dict) or document.get("format") != WITNESS_FORMAT:
         raise InputError(f"{file} was not saved by transbound: it names no known format")
     with limits(budget=budget):

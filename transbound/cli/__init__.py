@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import typer
 
-from transbound.cli import catalogue, complexity, conjectures, datasets, judging, rates, values
+from transbound.cli import catalogue, certificates, complexity, conjectures, datasets, judging, proving, rates, values
 from transbound.cli.shell import BAD_INPUT, FAULT
 from transbound.common.errors import InputError
 
@@ -23,10 +23,12 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "audit": judging.audit,
     "check": conjectures.check,
     "constant": conjectures.constant,
+    "prove": proving.prove,
     "replay": conjectures.replay,
     "tightness": judging.tightness,
     "rate": rates.rate,
     "complexity": complexity.complexity,
+    "certify": certificates.certify,
     "sample": datasets.sample,
     "eval": values.evaluate,
     "solve": values.solve,

@@ -80,17 +80,21 @@ def constant(
 
 
 def replay(file: Annotated[Path, typer.Argument(metavar="FILE")], budget: Budget = 60, as_json: Json = False) -> None:
-    """Confirm a saved witness from scratch.
+    """Confirm a saved witness or certificate.
 
-    Exits 0 if it still refutes its claim, and 1 if it does not.
+    Exits 0 if a witness still refutes its claim, or a certificate's bound follows from its terms; otherwise 1.
     """
     from transbound import api
+    from transbound.bounds.certificates.saved import CertificateReplay
+    from transbound.report.certificates import show_certificate_replay
     from transbound.report.conjectures import show_replay
 
     with working(budget):
         found = api.replay(file)
     if as_json:
         print_json(found.to_json())
+    elif isinstance(found, CertificateReplay):
+        show_certificate_replay(found)
     else:
         show_replay(found)
     raise typer.Exit(0 if found.replayed else REFUTED)

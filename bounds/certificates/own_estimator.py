@@ -1,0 +1,80 @@
+"""A user's scikit-learn estimator, inductive or semi-supervised, fitted on the fitting part's labels alone."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.semi_supervised import LabelPropagation, LabelSpreading, SelfTrainingClassifier
+from sklearn.utils import _safe_indexing, get_tags
+
+from transbound.bounds.certificates.task import Codes
+from transbound.bounds.learners.estimators import GraphClassifier
+from transbound.bounds.learners.labels import UNLABELLED
+from transbound.common.errors import InputError, brief
+
+_SEMI_SUPERVISED = GraphClassifier, LabelPropagation, LabelSpreading, SelfTrainingClassifier
+
+
+def check_estimator(learner: Any) -> None:
+    if isinstance(learner, type):
+        raise InputError(f"learner must be an estimator, not its class: write {learner.__name__}()")
+    if not (hasattr(learner, "fit") and hasattr(learner, "get_params")):
+        raise InputError(f"learner must be a name or a scikit-learn estimator, not {brief(learner)}")
+
+
+def predict(learner: Any, X: Any, y: Codes, classes: NDArray[Any], rng: np.random.Generator) -> Codes:
+    """A place in `classes` for every row. `y` is -1 outside the fitting part, and `classes` are that part's."""
+    template = _seeded(learner, int(rng.integers(2**31)))
+    if isinstance(_last_step(template), _SEMI_SUPERVISED) or not hasattr(template, "predict"):
+        return _transduce(template, X, y, classes)
+    fitting = np.flatnonzero(y != UNLABELLED)
+    pairwise = hasattr(template, "__sklearn_tags__") and get_tags(template).input_tags.pairwise
+    rows = _safe_indexing(X, fitting, axis=1) if pairwise else X
+    model = clone(template)
+    model.fit(_safe_indexing(rows, fitting), _plain(classes)[y[fitting]])
+    # No tag marks a semi-supervised estimator, but a fitted one has this attribute.
+    if hasattr(_last_step(model), "transduction_"):
+        return _transduce(template, X, y, classes)
+    return _places(model.predict(rows), classes, len(y))
+
+
+def _transduce(model: Any, X: Any, y: Codes, classes: NDArray[Any]) -> Codes:
+    # Only integers can stand beside -1 in every estimator.
+    labels = classes if classes.dtype.kind == "i" else np.arange(len(classes))
+    model.fit(X, np.where(y == UNLABELLED, UNLABELLED, labels[y]))
+    if not hasattr(_last_step(model), "transduction_"):
+        raise InputError(f"{type(model).__name__} has neither predict nor transduction_; give a classifier")
+    predicted = np.asarray(_last_step(model).transduction_)
+    # Self-training leaves the rows that it is unsure of unlabelled.
+    if (predicted == UNLABELLED).any() and hasattr(model, "predict"):
+        predicted = np.where(predicted == UNLABELLED, model.predict(X), predicted)
+    return _places(predicted, labels, len(y))
+
+
+def _seeded(learner: Any, seed: int) -> Any:
+    """A clone in which each `random_state` that was left open is fixed."""
+    model = clone(learner)
+    unset = [name for name, value in model.get_params().items() if name.endswith("random_state") and value is None]
+    return model.set_params(**dict.fromkeys(unset, seed)) if unset else model
+
+
+def _last_step(model: Any) -> Any:
+    return _last_step(model[-1]) if isinstance(model, Pipeline) else model
+
+
+def _plain(classes: NDArray[Any]) -> NDArray[Any]:
+    """In a type that fits these classes alone: the width of a text type could tell of a held-out class."""
+    return np.array(classes.tolist())
+
+
+def _places(predicted: Any, classes: NDArray[Any], n: int) -> Codes:
+    place = {label: code for code, label in enumerate(classes.tolist())}
+    labels = np.ravel(predicted).tolist()
+    if len(labels) != n:
+        raise InputError(f"the learner gave {len(labels):,} labels for {n:,} rows; give a classifier")
+    for label in labels:
+        if label not in place:
+            raise InputError(f"the learner predicted {brief(label)}, which is not a class; give a classifier")
+    return np.array([place[label] for label in labels])

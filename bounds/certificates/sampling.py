@@ -1,0 +1,82 @@
+"""Signs that the labelled rows were chosen, not drawn uniformly. A sample without them may still be biased."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from transbound.bounds.certificates.task import Codes, Task
+from transbound.bounds.learners.arrays import Floats
+from transbound.bounds.learners.labels import UNLABELLED
+
+LEVEL = 0.002
+"""About the chance that one check speaks on a uniform sample."""
+MAX_COLUMNS = 200
+
+_MEND = "The guarantee holds only for a uniform sample, which `transbound sample` draws"
+
+
+def sampling_warnings(task: Task, predicted: Codes) -> list[str]:
+    signs = [*_order(task), *_balance(task, predicted), *_degree(task), *_features(task)]
+    return [f"{sign}. {_MEND}" for sign in signs]
+
+
+def _order(task: Task) -> Iterator[str]:
+    n, labelled = task.points.n, task.y != UNLABELLED
+    # The rarer kind of row shows a pattern best.
+    rows = np.flatnonzero(labelled if task.m <= task.u else ~labelled)
+    runs = 1 + int((labelled[1:] & ~labelled[:-1]).sum()) - int(not labelled[0])
+    if stats.hypergeom.cdf(runs, n, task.u + 1, task.m) < LEVEL or _least_chance(task, np.arange(n)[:, None]) < LEVEL:
+        yield "the labelled rows look sorted or chosen by position: they lie together in the data"
+    elif len(rows) > 2 and np.ptp(np.diff(rows)) == 0 and n * n < LEVEL * math.comb(n, min(len(rows), 20)):
+        yield "the labelled rows look chosen by position: they are evenly spaced in the data"
+
+
+def _balance(task: Task, predicted: Codes) -> Iterator[str]:
+    """Equal counts are not rare among two equally common classes, so then the other rows must look different."""
+    counts = np.bincount(task.y[task.labelled])
+    if np.ptp(counts) > 1 or counts.min() < 3:
+        return
+    # The most that any population gives to counts as even as these, to the accuracy that a warning needs.
+    chance = stats.multinomial.pmf(counts, task.m, np.full(len(counts), 1 / len(counts)))
+    chance *= math.comb(len(counts), task.m % len(counts)) / (task.u / task.points.n) ** ((len(counts) - 1) / 2)
+    others = np.bincount(predicted[task.y == UNLABELLED], minlength=len(counts))
+    differs = stats.chi2_contingency([counts, others]).pvalue < (0.01 if np.ptp(counts) else 0.1)
+    if chance < 0.01 or differs:
+        yield "the labelled rows look balanced: each class has as many of them as any other"
+
+
+def _degree(task: Task) -> Iterator[str]:
+    if task.points.has_graph and _least_chance(task, task.points.graph.sum(axis=1)[:, None]) < LEVEL:
+        yield "the labelled rows look chosen by degree: theirs in the graph differ from the other rows'"
+
+
+def _features(task: Task) -> Iterator[str]:
+    X = task.points.X
+    if X is None:
+        return
+    fullest = np.argsort(-np.ravel((X != 0).sum(axis=0)), kind="stable")[:MAX_COLUMNS]
+    columns = X[:, fullest]
+    if _least_chance(task, columns if isinstance(columns, np.ndarray) else columns.toarray()) < LEVEL:
+        yield "the labelled rows look chosen by a feature: its values on them differ from those on the other rows"
+
+
+def _least_chance(task: Task, columns: Any) -> float:
+    """Of the labelled rows being so high, low, central or extreme in some column, allowing for how many there are."""
+    least = 1.0
+    for column in columns.T:
+        ranks = stats.rankdata(column)
+        least = min(least, _chance(task, ranks), _chance(task, np.abs(ranks - ranks.mean())))
+    return least * 2 * int(columns.shape[1])
+
+
+def _chance(task: Task, scores: Floats) -> float:
+    """Of so large a deviation of the labelled rows' sum. Bernstein's form, since a normal tail errs on rare values."""
+    centred = scores - scores.mean()
+    deviation = abs(centred[task.labelled].sum())
+    variance = centred.var() * task.m * task.u / (task.points.n - 1)
+    if not variance:
+        return 1.0
+    return 2 * math.exp(-(deviation**2) / (2 * variance + 2 * np.abs(centred).max() * deviation / 3))

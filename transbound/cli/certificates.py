@@ -1,0 +1,70 @@
+"""`certify`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from transbound.cli.datasets import DataFile, Label, load, reading_flags
+from transbound.cli.shell import Budget, Jobs, Json, print_json, warn, working
+
+_METHODS = "holdout, clusters, theorem2, sharper.theorem2, theorem4, stability, sharper.stability, or all."
+_LEARNERS = "svc, logistic, boosting, consistency, consistency.far, harmonic, tikhonov, sgt or majority."
+
+
+@reading_flags
+def certify(
+    file: DataFile,
+    label: Label = None,
+    reveal: Annotated[
+        str | None, typer.Option(metavar="FRACTION", help="Use only this share of a fully labelled file's labels.")
+    ] = None,
+    method: Annotated[str, typer.Option(metavar="NAME", help=_METHODS)] = "holdout",
+    learner: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"For holdout: {_LEARNERS}  [default: auto, by cross-validation]")
+    ] = None,
+    holdout: Annotated[
+        str | None, typer.Option(metavar="SIZE", help="Labelled rows held out: a fraction or a count.  [default: 0.4]")
+    ] = None,
+    delta: Annotated[str, typer.Option(metavar="D", help="The chance that the guarantee may fail.")] = "0.05",
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the predictions, as CSV.")] = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the certificate, for replay.")] = None,
+    seed: Annotated[int, typer.Option(help="Seed of the splits. Retrying seeds voids the guarantee.")] = 0,
+    budget: Budget = 600,
+    jobs: Jobs = None,
+    as_json: Json = False,
+    **reading: Any,
+) -> None:
+    """Label the unlabelled rows, and bound how many are wrong.
+
+    The labelled rows must be a uniform sample of all rows: see `transbound sample`.
+
+    \b
+    transbound certify digits --reveal 1/3
+    transbound certify data.csv --label class --out predictions.csv --save certificate.json
+    """
+    from transbound.certifying import certify_dataset
+    from transbound.common.writing import check_writable
+    from transbound.report.certificates import show_certificate
+
+    with working(budget, jobs):
+        dataset = load(file, label, **reading)
+        if out:
+            dataset.check_output(out)
+        if save:
+            check_writable(save, inputs=[*dataset.inputs, *([out] if out else [])])
+        found = certify_dataset(
+            dataset, reveal=reveal, seed=seed, method=method, learner=learner, holdout=holdout, delta=delta
+        )
+    if out:
+        code = {name: place for place, name in enumerate(dataset.classes)}
+        predicted = [code[name] for name in found.predictions]
+        dataset.save_predictions(out, predicted, labelled=found.labelled, unreached=found.unreached)
+    if save:
+        found.save(save)
+    if as_json:
+        print_json(found.to_json())
+    else:
+        show_certificate(found)
+    for message in found.warnings:
+        warn(message)
