@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -17,20 +17,23 @@ from transbound.common.values import integer, rational, short_text
 from transbound.common.work import check_deadline, map_chunks
 
 Signs = NDArray[np.int8]
+Products = NDArray[np.floating[Any]]
 Number = Fraction | float
 
-# A seed's signs depend on this size, so changing it changes every seeded estimate.
+# A seed's signs depend on these sizes, so changing one changes every seeded estimate.
 CHUNK_ENTRIES = 1 << 18
+MAX_CHUNK_ENTRIES = 1 << 22
+EFFICIENT_ROWS = 512
 KERNEL_TOLERANCE = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
 class VectorClass:
-    """A class of vectors on m + u points, as far as (26) needs it: |sup σ·v| is at most mu1·lambda_max·‖σ‖."""
+    """The vectors matrix·α, for a set of α with ‖α‖ ≤ mu1. For each of them |σ·v| is at most mu1·lambda_max·‖σ‖."""
 
-    matrix: Floats
-    supremum: Callable[[Floats], Floats]
-    """From rows σᵀ·matrix to the supremum for each σ."""
+    matrix: Products
+    supremum: Callable[[Products], Floats]
+    """From rows σᵀ·matrix, which it may overwrite, to the supremum for each σ."""
     m: int
     mu1: float
     lambda_max: float
@@ -41,17 +44,37 @@ class VectorClass:
 
     def suprema(self, signs: Any) -> Floats:
         """sup σ·v over the class, for each row σ of `signs`."""
-        n, width = self.matrix.shape
-        rows = float_matrix("signs", signs)
+        n, rows = len(self.matrix), float_matrix("signs", signs)
         if rows.shape[1] != n or not np.array_equal(rows, np.sign(rows)):
             raise InputError(f"each row of signs must have {n} entries, each of them -1, 0 or 1")
-        step = max(CHUNK_ENTRIES // width, 1)
+        return self._suprema(rows)
+
+    def _suprema(self, signs: Signs | Floats) -> Floats:
+        rows, step = signs.astype(self.matrix.dtype, copy=False), _chunk_rows(self.matrix.shape[1])
         return np.concatenate([self.supremum(rows[i : i + step] @ self.matrix) for i in range(0, len(rows), step)])
+
+    def _on_grid(self) -> tuple["VectorClass", float]:
+        """A nearby class whose products with signs are exact in float32, and the most that its complexity differs.
+
+        Its entries are whole units, and no column holds over 2²⁴ of them, so no partial sum is rounded in any order.
+        The two complexities differ by at most (22) for the difference of the matrices.
+        """
+        unit = math.ldexp(1, max(math.frexp(np.linalg.norm(self.matrix, 1))[1] - 23, -1074))
+        scaled = self.matrix / unit
+        units = np.rint(scaled, out=np.empty_like(scaled, dtype=np.float32))
+        moved = float(np.linalg.norm(np.subtract(scaled, units, out=scaled)))
+        shift = unit * float(FORMULAS["eq22"](m=self.m, u=self.u, mu1=self.mu1, frobenius_sq=moved**2))
+        return replace(
+            self,
+            matrix=units,
+            supremum=lambda rows: unit * self.supremum(rows),
+            lambda_max=self.lambda_max + unit * moved,
+        ), shift
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """`mean` is unbiased. Each limit by itself holds with probability at least 1 − delta over the draws."""
+    """Each limit by itself holds with probability at least 1 − delta over the draws."""
 
     mean: float
     lower: float
@@ -59,20 +82,23 @@ class Estimate:
     mean_sup: float
     draws: int
     delta: float
+    rounding: float
+    """At least the bias of `mean`, which comes from rounding the matrix. The limits are widened by it."""
 
 
 def finite_class(V: Any, m: int) -> VectorClass:
-    """The rows of V. For (26) they are Uα with U = I and α = v."""
+    """The rows of V. For (26) they are Vᵀα, where α is a unit coordinate vector."""
     vectors = float_matrix("V", V)
     radius = float(np.linalg.norm(vectors, axis=1).max())
-    return VectorClass(vectors.T, partial(np.max, axis=1), _training_size(m, vectors.shape[1]), radius, 1.0)
+    return VectorClass(vectors.T, _largest, _training_size(m, vectors.shape[1]), 1.0, radius)
 
 
-def vanilla_class(U: Any, m: int) -> VectorClass:
-    """Uα for every α with m entries ±1 and the rest 0, as in section 6.3."""
+def vanilla_class(U: Any, m: int, *, lambda_max: float | None = None) -> VectorClass:
+    """Uα for every α with m entries ±1 and the rest 0, as in section 6.3. Give U's spectral norm if it is known."""
     matrix = _square(U)
     m = _training_size(m, len(matrix))
-    return VectorClass(matrix, partial(_sum_of_largest, m), m, math.sqrt(m), float(np.linalg.norm(matrix, 2)))
+    norm = float(np.linalg.norm(matrix, 2)) if lambda_max is None else _radius("lambda_max", lambda_max)
+    return VectorClass(matrix, partial(_sum_of_largest, m), m, math.sqrt(m), norm)
 
 
 def ball_class(U: Any, m: int, mu1: Number) -> VectorClass:
@@ -96,17 +122,18 @@ def kernel_class(U: Any, m: int, mu2: Number) -> VectorClass:
 
 def estimate(vectors: VectorClass, *, draws: int = 100_000, delta: Number = 0.05, seed: int = 0) -> Estimate:
     """The complexity of the class, from `draws` random sign vectors."""
-    draws, delta = integer("draws", draws, least=1), _confidence(delta)
+    draws, delta = integer("draws", draws, least=1), confidence(delta)
     chunks = draw_signs(vectors.m, vectors.u, draws, seed=seed)
     total = -(-draws // _chunk_rows(len(vectors.matrix)))
+    rounded, rounding = vectors._on_grid()
     # The matrix product already uses every core, and other processes would each need a copy of the matrix.
-    suprema = map_chunks(vectors.suprema, chunks, total=total, label="drawing signs", parallel=False)
-    return _summarise(vectors, suprema, delta)
+    suprema = map_chunks(rounded._suprema, chunks, total=total, label="drawing signs", parallel=False)
+    return _summarise(rounded, suprema, delta, rounding)
 
 
 def estimate_from_signs(vectors: VectorClass, signs: Any, *, delta: Number = 0.05) -> Estimate:
     """The same from given sign vectors, one in each row."""
-    return _summarise(vectors, [vectors.suprema(signs)], _confidence(delta))
+    return _summarise(vectors, [vectors.suprema(signs)], confidence(delta))
 
 
 def draw_signs(m: int, u: int, draws: int, *, seed: int = 0) -> Iterator[Signs]:
@@ -114,19 +141,31 @@ def draw_signs(m: int, u: int, draws: int, *, seed: int = 0) -> Iterator[Signs]:
     m, u, draws = integer("m", m, least=1), integer("u", u, least=1), integer("draws", draws, least=1)
     generator = np.random.default_rng(integer("seed", seed, least=0))
     n, step = m + u, _chunk_rows(m + u)
-    dtype = np.uint32 if n * n < 1 << 32 else np.uint64
-    return (
-        signs_of_tickets(generator.integers(n * n, size=(min(step, draws - done), n), dtype=dtype), m, u)
-        for done in range(0, draws, step)
-    )
+
+    def chunk(rows: int) -> Signs:
+        words = generator.integers(1 << 64, size=-(-rows * n // 8), dtype=np.uint64).astype("<u8", copy=False)
+        leading = words.view(np.uint8)[: rows * n]
+        return signs_of_bytes(leading, m, u, lambda at: generator.integers(n * n, size=len(at))).reshape(rows, n)
+
+    return (chunk(min(step, draws - done)) for done in range(0, draws, step))
 
 
-def signs_of_tickets(tickets: NDArray[np.integer[Any]], m: int, u: int) -> Signs:
-    """Of the (m + u)² tickets, mu give +1 and mu give −1, so each has probability p0 exactly."""
-    return (tickets < m * u).view(np.int8) - (tickets >= (m + u) ** 2 - m * u).view(np.int8)
+def signs_of_bytes(
+    leading: NDArray[np.uint8], m: int, u: int, tickets: Callable[[NDArray[np.intp]], NDArray[np.int64]]
+) -> Signs:
+    """A sign for each uniform byte: +1 and −1 each have probability p0 exactly.
+
+    Each sign owns 256·p0 of the bytes. Only where a byte is owned in part does it take one of (m + u)² uniform tickets.
+    """
+    whole, part = divmod(256 * m * u, (m + u) ** 2)
+    signs = (leading < whole).view(np.int8) - (leading > 255 - whole).view(np.int8)
+    undecided = np.flatnonzero((leading == whole) | (leading == 255 - whole))
+    won = undecided[tickets(undecided) < part]
+    signs[won] = np.where(leading[won] == whole, 1, -1)
+    return signs
 
 
-def _summarise(vectors: VectorClass, suprema: Iterable[Floats], delta: float) -> Estimate:
+def _summarise(vectors: VectorClass, suprema: Iterable[Floats], delta: float, rounding: float = 0.0) -> Estimate:
     total, draws = Fraction(0), 0
     for chunk in suprema:
         check_deadline()
@@ -141,19 +180,26 @@ def _summarise(vectors: VectorClass, suprema: Iterable[Floats], delta: float) ->
         )
         for name in ("eq26.lower", "eq26")
     )
-    return Estimate((1 / m + 1 / u) * mean_sup, lower, upper, mean_sup, draws, delta)
+    return Estimate((1 / m + 1 / u) * mean_sup, lower - rounding, upper + rounding, mean_sup, draws, delta, rounding)
 
 
-def _sum_of_largest(count: int, rows: Floats) -> Floats:
-    return np.asarray(np.partition(np.abs(rows), -count, axis=1)[:, -count:].sum(axis=1))
+def _largest(rows: Products) -> Floats:
+    return np.asarray(rows.max(axis=1), dtype=np.float64)
 
 
-def _scaled_norm(radius: float, rows: Floats) -> Floats:
-    return np.asarray(radius * np.linalg.norm(rows, axis=1))
+def _sum_of_largest(count: int, rows: Products) -> Floats:
+    # Nonnegative floats are ordered as their bits are, and integers are partitioned faster.
+    np.abs(rows, out=rows).view(f"i{rows.itemsize}").partition(-count, axis=1)
+    return np.asarray(rows[:, -count:].sum(axis=1, dtype=np.float64))
+
+
+def _scaled_norm(radius: float, rows: Products) -> Floats:
+    return np.asarray(radius * np.linalg.norm(rows.astype(np.float64, copy=False), axis=1))
 
 
 def _chunk_rows(n: int) -> int:
-    return max(CHUNK_ENTRIES // n, 1)
+    """As many as stay in the cache, but enough to keep the matrix product efficient where memory allows."""
+    return max(CHUNK_ENTRIES // n, min(EFFICIENT_ROWS, MAX_CHUNK_ENTRIES // n), 1)
 
 
 def _square(U: Any) -> Floats:
@@ -177,7 +223,7 @@ def _radius(name: str, value: Number) -> float:
     return float(radius)
 
 
-def _confidence(value: Number) -> float:
+def confidence(value: Number | str) -> float:
     delta = rational("delta", value)
     if not 0 < delta < 1:
         raise InputError(f"delta must be strictly between 0 and 1, not {short_text(delta)}")

@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement, product
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
@@ -40,11 +40,16 @@ def class_and_truth(kind, matrix, m):
     return build(matrix, m, *radius), float(truth(matrix, m, *radius))
 
 
+def count_signs(m, u):
+    """How often the sampler gives each sign, over every pair of a byte and a ticket."""
+    leading, tickets = np.divmod(np.arange(256 * (m + u) ** 2), (m + u) ** 2)
+    return Counter(montecarlo.signs_of_bytes(leading.astype(np.uint8), m, u, tickets.take).tolist())
+
+
 def law_of_signs(m, u):
-    """The sampler's own law, from every row of tickets that it can draw."""
-    tickets = np.array(list(product(range((m + u) ** 2), repeat=m + u)))
-    counts = Counter(map(tuple, montecarlo.signs_of_tickets(tickets, m, u).tolist()))
-    return {signs: Fraction(count, len(tickets)) for signs, count in counts.items()}
+    counts = count_signs(m, u)
+    chance = {sign: Fraction(count, counts.total()) for sign, count in counts.items()}
+    return {signs: math.prod(map(chance.get, signs)) for signs in product(chance, repeat=m + u)}
 
 
 def every_estimate(vectors, draws, delta):
@@ -88,8 +93,8 @@ def p_values_of_coverage(kind, delta=0.1, runs=200):
 
 @pytest.fixture
 def biased_sampler(monkeypatch):
-    """Each sign has probability 1/3, whatever m and u are."""
-    monkeypatch.setattr(montecarlo, "signs_of_tickets", lambda tickets, m, u: (tickets % 3).astype(np.int8) - 1)
+    """Each sign has probability about 1/3, whatever m and u are."""
+    monkeypatch.setattr(montecarlo, "signs_of_bytes", lambda leading, m, u, tickets: (leading % 3).astype(np.int8) - 1)
 
 
 @pytest.fixture
@@ -97,14 +102,16 @@ def shrunken_limits(monkeypatch):
     def shrunken(limit):
         return lambda mu1, **rest: limit(mu1=mu1 / 100, **rest)
 
-    formulas = {name: shrunken(montecarlo.FORMULAS[name]) for name in ("eq26", "eq26.lower")}
+    formulas = dict(montecarlo.FORMULAS) | {
+        name: shrunken(montecarlo.FORMULAS[name]) for name in ("eq26", "eq26.lower")
+    }
     monkeypatch.setattr(montecarlo, "FORMULAS", formulas)
 
 
-@given(st.integers(1, 40), st.integers(1, 40))
-def test_tickets_give_each_sign_exactly_its_probability(m, u):
-    counts = Counter(montecarlo.signs_of_tickets(np.arange((m + u) ** 2), m, u).tolist())
-    assert counts == {1: m * u, -1: m * u, 0: m * m + u * u}
+@given(st.integers(1, 20), st.integers(1, 20))
+@example(1, 300)
+def test_bytes_and_tickets_give_each_sign_exactly_its_probability(m, u):
+    assert count_signs(m, u) == {1: 256 * m * u, -1: 256 * m * u, 0: 256 * (m * m + u * u)}
 
 
 @pytest.mark.parametrize(
@@ -189,6 +196,23 @@ def test_a_seed_fixes_the_answer_which_is_that_of_its_signs():
     assert not np.array_equal(chunks[0], chunks[1])
     assert found.draws == draws
     assert found.upper == pytest.approx(estimate_from_signs(vectors, np.concatenate(chunks)).upper, rel=1e-12)
+
+
+@each_kind
+@pytest.mark.parametrize("scale", [1e-60, 1, 1e60])
+def test_single_precision_moves_the_estimate_by_less_than_the_stated_rounding(kind, scale):
+    A = np.random.default_rng(0).standard_normal((200, 200))
+    build, _, radius = KINDS[kind]
+    vectors = build(scale * (A @ A.T), 70, *radius)
+    single = estimate(vectors, draws=2000)
+    double = estimate_from_signs(vectors, np.concatenate(list(draw_signs(70, 130, 2000))))
+    assert 0 < abs(single.mean - double.mean) <= single.rounding < 1e-3 * (double.upper - double.mean)
+    assert single.lower < double.lower < double.upper < single.upper
+
+
+def test_products_on_the_grid_are_exact_even_when_nothing_cancels():
+    rounded, _ = vanilla_class(np.random.default_rng(0).random((500, 500)), 100)._on_grid()
+    assert np.array_equal(np.ones(500, dtype=np.float32) @ rounded.matrix, rounded.matrix.astype(int).sum(axis=0))
 
 
 def test_chunks_do_not_grow_with_the_draws_and_the_budget_ends_the_work():
