@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from transbound.common.errors import InputError
 
@@ -27,3 +28,7 @@ def float_matrix(name: str, value: Any) -> Floats:
     if array.ndim != 2 or not array.size:
         raise InputError(f"{name} must be a non-empty list of rows, such as [[1, 0], [0, 1]]")
     return array
+
+
+def is_sparse(value: Any) -> bool:
+    return isinstance(value, sparse.sparray | sparse.spmatrix)

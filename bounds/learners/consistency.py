@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from transbound.bounds.learners.arrays import Floats
 from transbound.bounds.learners.learner import Decomposition, ExactDecomposition, Learner
@@ -29,6 +29,12 @@ class Consistency(Learner[Real]):
     def _decompose(self, sample: Sample) -> Decomposition:
         U = inverse(dense(self._inverse_of_u(sample)))
         return Decomposition(U, sample.tau, sample.m, float(self._lambda_max(sample) * sample.m))
+
+    def spectrum(self, sample: Sample) -> tuple[Floats, Floats]:
+        """The eigenvalues of U in ascending order, and its eigenvectors as columns."""
+        # The transpose is the same matrix, in the layout that LAPACK can overwrite.
+        values, vectors = linalg.eigh(dense(self._inverse_of_u(sample)).T, overwrite_a=True, driver="evd")
+        return np.asarray(1 / values[::-1]), np.asarray(vectors[:, ::-1])
 
     def _inverse_of_u(self, sample: Sample) -> sparse.csr_array:
         degrees = sample.degrees()

@@ -18,7 +18,7 @@ from transbound.bounds.learners.arrays import Floats
 from transbound.bounds.learners.consistency import Consistency
 from transbound.bounds.learners.labels import UNLABELLED, label_array
 from transbound.bounds.learners.learner import Learner
-from transbound.bounds.learners.neighbours import nearest, neighbour_graph, unit_rows
+from transbound.bounds.learners.neighbours import graph_of, nearest, unit_rows
 from transbound.bounds.learners.sample import Sample, component_members, components, without_labels
 from transbound.bounds.learners.sgt import SpectralGraphTransducer
 from transbound.bounds.learners.soft_harmonic import SoftHarmonic
@@ -49,22 +49,20 @@ class GraphClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
         """The learner's soft labels, for each column of ±1 labels."""
 
     def fit(self, X: Any, y: Any) -> Self:
-        if self.affinity not in ("knn", "precomputed"):
-            raise InputError(f'affinity must be "knn" or "precomputed", not {brief(self.affinity)}')
         X, y = validate_data(self, X, None if y is None else label_array(y), accept_sparse="csr", dtype=np.float64)
         train = np.flatnonzero(y != UNLABELLED)
         self.classes_, codes = _encode(y[train])
         self.class_prior_ = np.bincount(codes) / len(codes)
         if self.affinity == "knn":
-            self._rows, X = unit_rows(X), neighbour_graph(X, self.n_neighbors)
-        else:
+            self._rows = unit_rows(X)
+        elif self.affinity == "precomputed":
             check_non_negative(X, type(self).__name__)
 
         # Of two classes, the first's scores are minus the second's.
         binary = len(self.classes_) == 2
         targets = np.zeros((len(y), len(self.classes_) - binary))
         targets[train] = np.where(codes[:, None] == np.arange(binary, len(self.classes_)), 1, -1)
-        sample = Sample.read(X, targets, train)
+        sample = Sample.read(graph_of(X, self.affinity, self.n_neighbors), targets, train)
         scores = self._scores(sample)
         self.scores_ = np.hstack([-scores, scores]) if binary else scores
 

@@ -15,11 +15,15 @@ UNLABELLED = -1
 def label_array(y: Any) -> NDArray[Any]:
     """y as an array in which -1 is still a number: NumPy would turn the one in ["a", -1] into text."""
     labels = np.asarray(y)
-    if labels.dtype.kind not in "US":
+    if labels.dtype.kind not in "USO":
         return labels
-    if isinstance(y, np.ndarray) and (labels.astype(str) == str(UNLABELLED)).any():
-        raise InputError('y holds the text "-1"; mark unlabelled rows with the number -1, in an array of dtype object')
-    return np.asarray(y, dtype=object)
+    labels = np.asarray(y, dtype=object)
+    if any(isinstance(label, str) and label == str(UNLABELLED) for label in labels.flat):
+        raise InputError(
+            'y holds the text "-1"; mark unlabelled rows with the number -1, in an array of dtype object, '
+            "or rename that class"
+        )
+    return labels
 
 
 def revealed_count(n: int, fraction: Fraction | float | str) -> int:

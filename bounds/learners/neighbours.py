@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from transbound.bounds.learners.arrays import Floats, float_matrix, floats
-from transbound.common.errors import InputError
+from transbound.bounds.learners.arrays import Floats, float_matrix, floats, is_sparse
+from transbound.common.errors import InputError, brief
 from transbound.common.values import integer
 from transbound.common.work import check_deadline, report_progress
 
@@ -31,15 +31,21 @@ def neighbour_graph(X: Any, n_neighbors: int = 10) -> sparse.csr_array:
     return sparse.csr_array(directed.maximum(directed.T))
 
 
+def graph_of(X: Any, affinity: str, n_neighbors: int) -> Any:
+    if affinity not in ("knn", "precomputed"):
+        raise InputError(f'affinity must be "knn" or "precomputed", not {brief(affinity)}')
+    return neighbour_graph(X, n_neighbors) if affinity == "knn" else X
+
+
 def unit_rows(X: Any) -> Rows:
     """Each row at length 1, or 0. Dividing by its largest entry first keeps the squares within the range of floats."""
-    if not sparse.issparse(X):
+    if not is_sparse(X):
         rows = float_matrix("X", X)
         rows = rows / _or_one(np.abs(rows).max(axis=1))[:, None]
         return np.asarray(rows / _or_one(np.linalg.norm(rows, axis=1))[:, None])
     if X.ndim != 2 or not min(X.shape):
         raise InputError(f"X must have rows and columns, not the shape {X.shape}")
-    stored = sparse.csr_array(X, copy=True)
+    stored: sparse.csr_array = sparse.csr_array(X, copy=True)
     stored.data = floats("X", stored.data)
     stored.sum_duplicates()
     if stored.nnz > DENSE_SHARE * math.prod(stored.shape):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from transbound.bounds.learners.arrays import Floats, float_matrix, floats
+from transbound.bounds.learners.arrays import Floats, float_matrix, floats, is_sparse
 from transbound.bounds.learners.rationals import diagonal, to_flint
 from transbound.common.errors import InputError, brief
 from transbound.common.values import Matrix, Vector, matrix, rational
@@ -110,12 +110,8 @@ def unreached(W: Any, train: Iterable[int]) -> NDArray[np.bool_]:
     return without_labels(components(weights), _training_nodes(train, weights.shape[0]))
 
 
-def _is_sparse(W: Any) -> bool:
-    return isinstance(W, sparse.sparray | sparse.spmatrix)
-
-
 def _float_weights(W: Any) -> sparse.csr_array:
-    if _is_sparse(W) and W.ndim == 2:
+    if is_sparse(W) and W.ndim == 2:
         weights = sparse.csr_array(W, copy=True)
         weights.data = floats("W", weights.data)
     else:
@@ -133,7 +129,7 @@ def _float_weights(W: Any) -> sparse.csr_array:
 
 
 def _exact_weights(W: Any) -> Matrix:
-    weights = matrix("W", W.toarray() if _is_sparse(W) else W)
+    weights = matrix("W", W.toarray() if is_sparse(W) else W)
     _require_square(len(weights), len(weights[0]))
     for i, j in combinations_with_replacement(range(len(weights)), 2):
         if weights[i][j] < 0:
