@@ -39,14 +39,18 @@ class Dataset:
 
     def summary(self) -> str:
         if self.W is not None:
-            unit, shape = "nodes", f"{self.W.nnz // 2:,} edges"
+            unit, shape = "node", _counted(self.W.nnz // 2, "edge")
         else:
             features = 0 if self.X is None else self.X.shape[1]
-            unit, shape = "rows", f"{len(self.columns) or features:,} columns as {features:,} features"
+            unit, shape = (
+                "row",
+                f"{_counted(len(self.columns) or features, 'column')} as {_counted(features, 'feature')}",
+            )
         names = ", ".join(map(brief, self.classes[:_MOST_CLASSES_SHOWN]))
         listed = f" ({names}{', ...' * (len(self.classes) > _MOST_CLASSES_SHOWN)})" if names else ""
         classes = f"{len(self.classes)} class{'es' * (len(self.classes) != 1)}{listed}"
-        counts = f"{len(self.y):,} {unit}, {shape}, {classes}, {np.sum(self.y < 0):,} unlabelled {unit}"
+        unlabelled = _counted(int(np.sum(self.y < 0)), f"unlabelled {unit}")
+        counts = f"{_counted(len(self.y), unit)}, {shape}, {classes}, {unlabelled}"
         return "\n  ".join([f"read {self.source}: {counts}", *self.notes, *doubtful_classes(self.classes)])
 
     def key(self, i: int) -> int | str:
@@ -86,3 +90,7 @@ class Dataset:
         rows = ([str(self.key(i)), *(cells[i] for cells in columns)] for i in indices)
         header, *lines = ([" ".join(cell.split()) for cell in row] for row in ([key, *names, *added], *rows))
         write_atomically(path, to_csv(header, lines))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -10,7 +10,7 @@ from transbound.bounds.learners.arrays import Floats
 from transbound.common.errors import InputError
 from transbound.files.datasets.cells import NOT_AVAILABLE, fold, is_date
 from transbound.files.datasets.numbers import numeric_columns
-from transbound.files.datasets.options import check_size
+from transbound.files.datasets.options import MAX_ENCODED_CELLS, check_size
 from transbound.files.datasets.table import Column, Table
 
 MAX_CATEGORIES = 100
@@ -29,6 +29,7 @@ class Features:
 def encode(table: Table, columns: list[Column], decimal: str | None) -> Features:
     numeric = numeric_columns(table, columns, decimal)
     blocks, identifiers, notes, constant = [], [], [], []
+    width = 0
     for column in columns:
         if (values := numeric.get(column.position)) is not None:
             identifies = len(columns) > 1 and _numbers_the_rows(column, values)
@@ -48,7 +49,8 @@ def encode(table: Table, columns: list[Column], decimal: str | None) -> Features
             notes.append(f"left out {column}: it names or numbers the rows")
         elif block.size and np.ptp(block):
             blocks.append(block)
-            check_size(f"{table.source}, once encoded,", len(block), sum(block.shape[1] for block in blocks))
+            width += block.shape[1]
+            check_size(f"{table.source}, once encoded,", len(block), width, MAX_ENCODED_CELLS)
         else:
             constant.append(column)
     if constant:

@@ -79,9 +79,9 @@ def graph_dataset(edges: Edges, given: LabelFile | None, options: Options) -> Da
     W = sparse.csr_array(upper + upper.T)
     notes = [f"labels from {given.path}"] if given else []
     if spare := len(edges.ends) - len(heaviest):
-        notes.append(f"{spare:,} lines add no edge: loops, repeats in either direction, or weight 0")
+        notes.append(f"loops, repeats in either direction and zero weights, left out: {spare:,}")
     if isolated := int(np.sum(np.diff(W.indptr) == 0)):
-        notes.append(f"{isolated:,} nodes have no edge")
+        notes.append(f"nodes with no edge: {isolated:,}")
     y, classes = class_codes([labels.get(node, "") for node in nodes], str(given and given.path), options)
     inputs = (edges.path, given.path) if given else (edges.path,)
     return Dataset(None, W, y, classes, str(edges.path), inputs=inputs, nodes=tuple(nodes), notes=tuple(notes))

@@ -25,6 +25,12 @@ class LabelFile:
     """By row number, or by node."""
     by_row: bool
 
+    def notes(self) -> list[str]:
+        blank = sum(not label for label in self.labels.values())
+        if not (self.by_row and blank):
+            return []
+        return [f"{self.path} leaves {blank:,} of its rows blank; the guarantee needs a label on every drawn row"]
+
     def for_rows(self, count: int) -> list[str]:
         numbers = [str(i) for i in range(1, count + 1)]
         for key in sorted(self.labels.keys() - set(numbers)):
@@ -50,11 +56,15 @@ def class_codes(cells: Sequence[str], where: str, options: Options) -> tuple[NDA
 
 
 def doubtful_classes(classes: Sequence[str]) -> list[str]:
-    return [
+    doubts = [
         f"{name!r} is read as a class; if it marks unlabelled rows, give --missing={name}"
         for name in classes
         if name in NO_NUMBER
     ]
+    for name in classes:
+        if (bare := name.strip(".,;:!'\" ")) != name and bare in classes:
+            doubts.append(f"{brief(name)} and {brief(bare)} are read as two classes; if they are one, mend the first")
+    return doubts
 
 
 def without_comments(text: str) -> str:

@@ -25,7 +25,7 @@ def numeric_columns(table: Table, columns: list[Column], decimal: str | None) ->
     for column in columns:
         if by_mark := readings.get(column.position):
             values = found[column.position] = _settle(table, column, by_mark, shown)
-            for i in np.flatnonzero(np.isinf(values)):
+            for i in np.flatnonzero(np.isinf(values)).tolist():
                 raise InputError(f"{_cell(table, column, i)} is infinite; write a finite number, or ? if it is missing")
         elif not column.nominal:
             _refuse_strays(table, column, decimal)
@@ -53,7 +53,7 @@ def _settle(table: Table, column: Column, by_mark: dict[str, Floats], shown: set
         return by_mark[next(iter(shown))]
     if "." in column.cells[differing[0]] and table.separator != ";":
         return by_mark["."]
-    i = differing[0]
+    i = int(differing[0])
     raise InputError(
         f"{_cell(table, column, i)} is {by_mark['.'][i]:g} with --decimal . and {by_mark[','][i]:g} with --decimal , "
         "so give one of the two"
@@ -76,5 +76,5 @@ def _refuse_strays(table: Table, column: Column, decimal: str | None) -> None:
         )
 
 
-def _cell(table: Table, column: Column, i: int | np.intp) -> str:
+def _cell(table: Table, column: Column, i: int) -> str:
     return f"{table.source}, line {table.lines[i]}, {column}: {brief(column.cells[i])}"

@@ -8,6 +8,7 @@ from transbound.common.errors import InputError, LimitError, brief, unknown_name
 MAX_BYTES = 200_000_000
 MAX_ROWS = 1_000_000
 MAX_CELLS = 20_000_000
+MAX_ENCODED_CELLS = 50_000_000
 FORMATS = ("table", "arff", "libsvm", "edges")
 
 
@@ -33,8 +34,8 @@ class Options:
             raise InputError(f"--skip must be at least 0, not {self.skip}")
 
 
-def check_size(what: object, rows: int, columns: int) -> None:
+def check_size(what: object, rows: int, columns: int, most: int = MAX_CELLS) -> None:
     if rows > MAX_ROWS:
         raise LimitError(f"{what} has more than the limit of {MAX_ROWS:,} rows; take a random part of it")
-    if rows * columns > MAX_CELLS:
-        raise LimitError(f"{what} has more than the limit of {MAX_CELLS:,} cells; use fewer rows or columns")
+    if rows * columns > most:
+        raise LimitError(f"{what} has more than the limit of {most:,} cells; use fewer rows or columns")

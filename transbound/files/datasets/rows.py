@@ -80,8 +80,7 @@ def split_text(path: Path, text: str, options: Options, quote: str = '"') -> Gri
     skip = options.skip or 0
     separator = _named_separator(options.separator) if options.separator else _sniff(path, lines[skip:])
     check_size(path, 1, 0 if separator == " " else text.count(separator))
-    padding = " " if separator == " " else ""
-    source = (line.strip(padding) + "\n" for line in islice(lines, skip, None))
+    source = (f"{line.expandtabs(1).strip() if separator == ' ' else line}\n" for line in islice(lines, skip, None))
     reader = csv.reader(source, delimiter=separator, quotechar=quote, skipinitialspace=True)
     rows, line = [], skip + 1
     try:
@@ -109,14 +108,15 @@ def _sniff(path: Path, lines: list[str]) -> str:
     outlines = [re.sub(" +", " ", re.sub(rf'"[^"]*"|[^"{_SEPARATORS}]+|"', "x", line)) for line in filled]
     outlines.sort(key=lambda outline: [outline.count(separator) for separator in _SEPARATORS])
     middle, reach = len(outlines) // 2, len(outlines) // 8
+    ordinary = "\n".join(outlines[middle - reach : middle + reach + 1])
+    if not ordinary.strip("x\n"):
+        return ","
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
     try:
-        return sniffer.sniff("\n".join(outlines[middle - reach : middle + reach + 1]), _SEPARATORS).delimiter
+        return sniffer.sniff(ordinary, _SEPARATORS).delimiter
     except csv.Error:
-        raise InputError(
-            f"cannot find the columns of {path}: it has only one, or ragged rows, or an unusual --separator"
-        ) from None
+        raise InputError(f"{path} has ragged rows under every usual separator; give --separator") from None
 
 
 def read_workbook(path: Path, options: Options) -> Grid:

@@ -37,7 +37,7 @@ def read_dataset(
     column = None if label is None else str(label)
     label_file = None if labels is None else Path(labels)
     if column and not label_file and Path(column).suffix and os.path.isfile(column):
-        column, label_file = None, Path(column)
+        label_file, column = Path(column), None
     dataset = _read(path, column, label_file, need_labels, settings)
     if need_labels and dataset.X is not None:
         require_features(source, dataset.X.shape[1], [note for note in dataset.notes if note.startswith("left out")])
@@ -50,6 +50,7 @@ def _read(path: Path, label: str | None, labels: Path | None, need_labels: bool,
     if str(path) != "-" and not os.path.exists(path):
         raise InputError(f"cannot read {path}: no such file; the data sets by name are {', '.join(formats.SHIPPED)}")
     kind = options.format or _SUFFIXES.get(path.suffix.lower())
+    by_node = not (kind or label) and labels is not None and not read_label_file(labels).by_row
     if is_workbook(path):
         grid = read_workbook(path, options)
     else:
@@ -61,17 +62,10 @@ def _read(path: Path, label: str | None, labels: Path | None, need_labels: bool,
             return _from_table(table, label, labels, need_labels, options)
         if kind == "libsvm":
             return _from_libsvm(path, text, label, labels, options)
-        maybe_graph = kind == "edges" or (kind is None and labels and not label)
-        if maybe_graph and (kind or not (labels and read_label_file(labels).by_row)):
-            text = without_comments(text)
-        grid = split_text(path, text, options)
-    if kind == "edges" or (kind is None and not label and _looks_like_graph(grid, labels)):
+        grid = split_text(path, without_comments(text) if kind == "edges" or by_node else text, options)
+    if kind == "edges" or (by_node and grid.width() <= 3):
         return _from_edges(grid, label, labels, need_labels, options)
     return _from_table(find_table(grid, label, options), label, labels, need_labels, options)
-
-
-def _looks_like_graph(grid: Grid, labels: Path | None) -> bool:
-    return labels is not None and grid.width() <= 3 and not read_label_file(labels).by_row
 
 
 def _usual_label(table: Table) -> Column | None:
@@ -90,7 +84,8 @@ def _from_table(table: Table, label: str | None, labels: Path | None, need_label
     columns = [column for column in table.columns if column.position not in left_out]
     features = encode(table, [_without(column, options) for column in columns], options.decimal)
     count = len(table.lines)
-    cells = read_label_file(labels).for_rows(count) if labels else target.cells if target else [""] * count
+    given = read_label_file(labels) if labels else None
+    cells = given.for_rows(count) if given else target.cells if target else [""] * count
     y, classes = class_codes(cells, str(labels or target), options)
     origin = [f"labels from {labels or target}"] if labels or target else []
     return Dataset(
@@ -101,7 +96,11 @@ def _from_table(table: Table, label: str | None, labels: Path | None, need_label
         table.source,
         columns=tuple(columns),
         identifiers=tuple(features.identifiers),
-        notes=("; ".join([*table.notes, *origin]) or "no label column", *features.notes),
+        notes=(
+            "; ".join([*table.notes, *origin]) or "no label column",
+            *features.notes,
+            *(given.notes() if given else ()),
+        ),
     )
 
 

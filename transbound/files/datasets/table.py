@@ -11,6 +11,7 @@ from transbound.files.datasets.options import Options, check_size
 from transbound.files.datasets.rows import Grid, Row
 
 LABEL_NAMES = ("label", "class", "target")
+_TOTALS = ("total", "totals", "grand total", "sum")
 _LONGEST_TITLE = 30
 _ROWS_COMPARED = 2000
 
@@ -67,25 +68,32 @@ def _position(key: str, width: int) -> int | None:
 def find_table(grid: Grid, label: str | None, options: Options) -> Table:
     width, key = grid.width(), fold(label or "")
     check_size(grid.path, len(grid.rows) - 1, width)
+    # An empty column at the right is left by a trailing separator, or is a label column not yet filled in.
+    written = len(grid.rows[-1].cells)
+    if key != "last" and (asked := _position(key, written)) is not None:
+        width = max(width, asked + 1)
     place = _position(key, width)
-    start = title_length(grid.rows, width) if options.skip is None else 0
+    name = key.removeprefix("name:") if place is None else ""
+    start = 0
+    if options.skip is None:
+        start = _header_naming(name, grid.rows, width) or title_length(grid.rows, width)
     rows = grid.rectangle(grid.rows[start:], width)
-    while not any(row.cells[0] for row in rows):
-        rows = [Row(line, cells[1:]) for line, cells in rows]
-        place = _position(key, len(rows[0].cells))
     header = options.header
     if header is None:
         first = [fold(cell) for cell in rows[0].cells]
-        named = place is None and bool(key) and key in first
-        header = _is_header(grid, rows, first.index(key) if named else place, named)
+        named = bool(name) and name in first
+        header = _is_header(grid, rows, first.index(name) if named else place, named)
+    if key == "last" and written > width and not header:
+        raise InputError(f"the last column of {grid.path} is empty; if the labels are beside it, give --label {width}")
     names = rows.pop(0).cells if header else [""] * len(rows[0].cells)
     if not rows:
         raise InputError(f"{grid.path} has a header and no rows of data")
     for line, cells in rows:
         if cells == names:
             raise InputError(f"{grid.path}, line {line}: the header is repeated; delete that line")
+    _refuse_footer(grid, rows)
     by_column = zip(*(row.cells for row in rows), strict=True)
-    columns = [Column(j, name, cells) for j, (name, cells) in enumerate(zip(names, by_column, strict=True), 1)]
+    columns = [Column(j, *column) for j, column in enumerate(zip(names, by_column, strict=True), 1)]
     notes = [f"passed over a title, to line {grid.rows[start - 1].line}"] if start else []
     notes += [] if header else ["no header"]
     return Table(str(grid.path), columns, [row.line for row in rows], grid.separator, tuple(notes))
@@ -93,22 +101,41 @@ def find_table(grid: Grid, label: str | None, options: Options) -> Table:
 
 def title_length(rows: list[Row], width: int) -> int:
     """How many rows at the top are prose, and not a header or a row of data that lacks some cells."""
-    below = [row.cells[0] for row in rows[:_ROWS_COMPARED]]
-    for count, (_, cells) in enumerate(rows[: min(_LONGEST_TITLE, len(rows) - 1)]):
-        filled = [cell for cell in cells if cell]
-        if is_number(filled[0]) or filled[0] in BLANK or below.count(filled[0]) > 1:
-            return count
-        if len(cells) < width or any(cells[width:]):
-            prose = len(filled) <= max(1, width // 2) or " " in filled[0] or filled[0].endswith(":")
-            title = cells[0].startswith(("#", "sep=")) or prose or _is_heading(rows[count + 1 : _ROWS_COMPARED], width)
-        else:
-            # A spreadsheet pads a title to the table's width. So does a row with only its first cells known.
-            rest = rows[count + 1 : _ROWS_COMPARED]
-            sparse = len(filled) <= max(1, width - 2)
-            title = sparse and (_is_heading(rest, width) or (len(filled) == 1 and cells[0] != "" and _numeric(below)))
-        if not title:
-            return count
-    return min(_LONGEST_TITLE, len(rows) - 1)
+    most = min(_LONGEST_TITLE, len(rows) - 1)
+    return next((i for i in range(most) if not _is_title(rows[i].cells, rows[i + 1 : _ROWS_COMPARED], width)), most)
+
+
+def _is_title(cells: list[str], rest: list[Row], width: int) -> bool:
+    filled = [cell for cell in cells if cell]
+    # A spreadsheet pads a title to the table's width.
+    padded = len(cells) >= width and not any(cells[width:])
+    if padded and len(filled) > max(1, width - 2):
+        return False
+    if _is_heading(rest, width) or (cells[0].startswith(("#", "sep=")) and not padded):
+        return True
+    below = [row.cells[0] for row in rest]
+    if is_number(filled[0]) or filled[0] in BLANK or filled[0] in below:
+        return False
+    if padded:
+        return filled == cells[:1] and _numeric(below)
+    return " " in filled[0] or filled[0].endswith(":") or (2 * len(filled) <= width and not any(map(is_number, filled)))
+
+
+def _header_naming(key: str, rows: list[Row], width: int) -> int | None:
+    """Where the header is, if it has this name in it. That finds it even under a title as wide as the table."""
+    for i, row in enumerate(rows[:_LONGEST_TITLE]):
+        if key and len(row.cells) >= width and key in map(fold, row.cells) and sum(map(bool, row.cells)) > width // 2:
+            return i if _is_heading(rows[i:_ROWS_COMPARED], width) else None
+    return None
+
+
+def _refuse_footer(grid: Grid, rows: list[Row]) -> None:
+    """A line of totals, or a padded footnote, would pass for an unlabelled row."""
+    line, cells = rows[-1]
+    first, *others = (fold(cell) for cell in cells if cell)
+    footnote = " " in first and not others and len(cells) > 2
+    if (footnote or first.rstrip(":") in _TOTALS) and not any(first in map(fold, row.cells) for row in rows[:-1]):
+        raise InputError(f"{grid.path}, line {line}: {brief(first)} looks like a total or a footnote; delete that line")
 
 
 def _is_heading(rows: list[Row], width: int) -> bool:
@@ -140,8 +167,9 @@ def _is_header(grid: Grid, rows: list[Row], label: int | None, named: bool) -> b
     labels = columns.pop(label) if label is not None else None
     votes = Counter(map(_vote, columns))
     tops = [column[0] for column in columns]
-    if named:
-        return votes["common"] <= votes["name"] + votes["rare"] + votes["number"] + 1
+    if named and labels:
+        # A name that is also a class, in a row that reads as data, is a class given to --label by mistake.
+        return bool(votes["name"] or votes["rare"] > votes["common"] or _vote(labels) != "common")
     if len(rows) == 1 or (votes["name"] and not votes["number"]):
         return not any(map(is_number, tops))
     if not votes["number"] and votes["rare"] > 2 * votes["common"]:
