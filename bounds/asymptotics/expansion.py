@@ -43,12 +43,7 @@ class Expansion(Algebra):
         if expr.is_Add:
             return self.add(*map(self, expr.args))
         if expr.is_Mul:
-            fixed, moving = expr.as_independent(*self._variables, as_Add=False)
-            exponentials, others = sympy.sift(sympy.Mul.make_args(moving), lambda x: x.func is sympy.exp, binary=True)
-            factors = list(map(self, others))
-            if exponentials:
-                factors.append(self._exponential(sympy.Add(*(each.args[0] for each in exponentials))))
-            return reduce(self.multiply, map(self.gathered, factors) if factors[1:] else factors, self(fixed))
+            return self._product(expr)
         if expr.is_Pow:
             base, exponent = expr.args
             if exponent.free_symbols & self._variables:
@@ -61,6 +56,25 @@ class Expansion(Algebra):
         if isinstance(expr, sympy.binomial):
             return self._binomial(*expr.args)
         return self._function(expr, expr.args[0])
+
+    def _product(self, expr: Expr) -> Series:
+        """The exponents of the factors are added first, since they may cancel."""
+        fixed, moving = expr.as_independent(*self._variables, as_Add=False)
+        factors, exponent = [], sympy.S.Zero
+        for factor in sympy.Mul.make_args(moving):
+            base, power = factor.as_base_exp()
+            if power.has(*self._variables) and self._settled_sign(base) > 0:
+                exponent += power * sympy.log(base)
+            elif isinstance(factor, sympy.binomial) and self._both_parts_grow(*factor.args):
+                main, tail = self._log_binomial(*factor.args)
+                exponent += main
+                factors.append(self.exp(tail))
+            else:
+                factors.append(self(factor))
+        if exponent != 0:
+            spread = sympy.expand_mul(sympy.expand_log(exponent)) if exponent.has(sympy.log) else exponent
+            factors.append(self._exponential(min(exponent, spread, key=sympy.count_ops)))
+        return reduce(self.multiply, map(self.gathered, factors) if factors[1:] else factors, self(fixed))
 
     def _function(self, expr: Expr, x: Expr) -> Series:
         match expr.func:
@@ -124,7 +138,8 @@ class Expansion(Algebra):
     def _logarithm(self, x: Expr) -> Series:
         """Of a factorial, only the logarithm need be expanded, which takes fewer terms."""
         if isinstance(x, sympy.binomial) and self._both_parts_grow(*x.args):
-            return self._log_binomial(*x.args)
+            main, tail = self._log_binomial(*x.args)
+            return self.add(self(main), tail)
         if isinstance(x, sympy.factorial) and self._direction(x.args[0]) > 0:
             return self._log_gamma(x.args[0] + 1)
         return self(x.args[0]) if isinstance(x, sympy.exp) else self.log(self(x))
@@ -158,6 +173,12 @@ class Expansion(Algebra):
     def _at_least(self, difference: Expr) -> bool:
         if self._is_stated(difference) or self._is_stated(-difference):
             return self._is_stated(difference)
+        series = self(difference)
+        for coefficient in (expand_names(series.terms[each]) for each in self.scale.largest(series.terms)):
+            # Cases along such a boundary would say less than the minimum itself does.
+            is_intricate = len(coefficient.free_symbols) > 2 and not coefficient.is_rational_function()
+            if is_intricate and self.scale.region.signs(coefficient) >= {-1, 1}:
+                return False
         return self.sign_of(difference) in (0, 1)
 
     def _direction(self, x: Expr) -> int:
@@ -195,12 +216,12 @@ class Expansion(Algebra):
     def _both_parts_grow(self, top: Expr, chosen: Expr) -> bool:
         return self._direction(chosen) > 0 and self._direction(top - chosen) > 0
 
-    def _log_binomial(self, top: Expr, chosen: Expr) -> Series:
-        """Stirling's series in the form of an entropy, in which nothing cancels."""
+    def _log_binomial(self, top: Expr, chosen: Expr) -> tuple[Expr, Series]:
+        """Stirling's formula as an entropy, in which nothing cancels, and what it leaves out."""
         parts = (chosen, top - chosen)
-        entropy = sum(part * sympy.log(top / part) for part in parts)
-        main = self(entropy + sympy.log(top / (2 * sympy.pi * sympy.Mul(*parts))) / 2)
-        return self.add(main, self._stirling_tail(top), *(self._stirling_tail(part).times(-ONE) for part in parts))
+        entropy = -sum(part * sympy.log(part / top) for part in parts)
+        tail = self.add(self._stirling_tail(top), *(self._stirling_tail(part).times(-ONE) for part in parts))
+        return entropy + sympy.log(top / (2 * sympy.pi * sympy.Mul(*parts))) / 2, tail
 
     def _gamma(self, x: Expr) -> Series:
         direction = self._direction(x)
@@ -219,7 +240,7 @@ class Expansion(Algebra):
                 raise Undefined("a binomial coefficient of a negative number")
             return Series()
         if self._both_parts_grow(top, chosen):
-            return self.exp(self._log_binomial(top, chosen))
+            return self._product(sympy.binomial(top, chosen, evaluate=False))
         below = self.multiply(self._gamma(chosen + 1), self._gamma(top - chosen + 1))
         return self.multiply(self._gamma(top + 1), self.power(below, -ONE))
 

@@ -30,7 +30,7 @@ def same(text, expected, at=()):
 
 
 def holding(answer, at):
-    return [case.to_json() for case in answer.cases if sympy.sympify(case.to_json()["when"]).subs(at) == sympy.true]
+    return [case.to_json() for case in answer.cases if sympy.And(sympy.sympify(case.to_json()["when"])).subs(at)]
 
 
 @pytest.mark.parametrize("case", cases("rates"), ids=lambda case: f"{case['expression']} where {case['regime']}")
