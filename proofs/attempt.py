@@ -71,7 +71,7 @@ def _attempt(theorem: Theorem) -> Attempt:
         try:
             return _proof(theorem, points)
         except (GaveUp, Rejected) as error:
-            reason = f"no counterexample was found, but {error}".replace("but no proof was found", "and no proof")
+            reason = "neither a proof nor a counterexample was found" + (f": {error}" if str(error) else "")
     if points.counterexample is None:
         points.look_harder()
     if points.counterexample is not None:

@@ -106,11 +106,11 @@ def _expanded(branch: Branch, goal: Goal, facts: Sequence[Poly], expansion: list
     top = len(expansion) - 1
     weights = [("*", *map(power, map(branch.term, facts), (k, top - k))) for k in range(top + 1)]
     summands = list(zip(expansion, weights, strict=True))
-    return conclude_sum(branch, goal, summands, power(branch.term(scale), -top))
+    return _conclude_sum(branch, goal, summands, power(branch.term(scale), -top))
 
 
-def conclude_sum(branch: Branch, goal: Goal, summands: Sequence[tuple[Poly, Term]], scale: Term = "1") -> bool:
-    """The goal is `scale` times a sum of nonnegative polynomials with nonnegative weights. One may have to be positive."""
+def _conclude_sum(branch: Branch, goal: Goal, summands: Sequence[tuple[Poly, Term]], scale: Term = "1") -> bool:
+    """The goal is `scale` times a weighted sum, all nonnegative. For a strict goal, one summand must be positive."""
     if goal.signs == POSITIVE:
         candidates = [part for part, weight in summands if part and branch.context.evaluate(weight).signs == POSITIVE]
         candidates.sort(key=lambda part: branch.signs(part) != POSITIVE)
@@ -141,13 +141,17 @@ def by_pairing_terms(branch: Branch, goal: Goal) -> bool:
     groups = grouped(goal.poly, branch.varying(goal.poly, "root", "exp", "log"))
     if not 3 <= len(groups) <= _MOST_GROUPS:
         return False
-    for part in (*groups, *(a + b for a, b in combinations(groups, 2))):
-        halves = part, goal.poly - part
-        if all(branch.plausible(half, NONNEGATIVE) for half in halves) and all(
-            branch.show(goal.but(half, NONNEGATIVE)) for half in halves
-        ):
-            return conclude_sum(branch, goal, [(half, "1") for half in halves])
-    return False
+    return any(by_halves(branch, goal, part) for part in (*groups, *(a + b for a, b in combinations(groups, 2))))
+
+
+def by_halves(branch: Branch, goal: Goal, part: Poly) -> bool:
+    """Both `part` and the rest of the goal are nonnegative."""
+    halves = part, goal.poly - part
+    return (
+        all(branch.plausible(half, NONNEGATIVE) for half in halves)
+        and all(branch.show(goal.but(half, NONNEGATIVE)) for half in halves)
+        and _conclude_sum(branch, goal, [(half, "1") for half in halves])
+    )
 
 
 def by_margin(branch: Branch, goal: Goal) -> bool:

@@ -1,12 +1,13 @@
 """Tactics that put a polynomial or a number in place of a logarithm, an exponential or a constant."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from flint import ctx, fmpq
 
 from transbound.proofs.kernel.algebra import Ratio, generators_in
 from transbound.proofs.kernel.terms import NONNEGATIVE, Term, minus, power
-from transbound.proofs.search.algebraic import by_bounds_on, conclude_sum
+from transbound.proofs.search.algebraic import by_bounds_on, by_halves
 from transbound.proofs.search.branch import Branch, Goal
 from transbound.proofs.search.bridges import logarithms
 from transbound.proofs.search.facts import orient_term, record_law
@@ -18,10 +19,8 @@ _CONSTANT_BITS = 60
 def by_series(branch: Branch, goal: Goal) -> bool:
     """Tangents and Taylor polynomials, as in ln(1 + x) <= x."""
     for rest, weight, product, first in logarithms(branch, goal.poly):
-        halves = rest, goal.poly - rest
-        if rest and all(branch.plausible(half, NONNEGATIVE) for half in halves):
-            if all(branch.show(goal.but(half, NONNEGATIVE)) for half in halves):
-                return conclude_sum(branch, goal, [(half, "1") for half in halves])
+        if rest and by_halves(branch, goal, rest):
+            return True
         orient_term(branch, minus(product, "1"))
         above = branch.plausible(-weight, NONNEGATIVE)
         if any(_by_law(branch, goal, first, law) for law in _logarithm_laws(product, above, goal.effort > 0)):
@@ -50,7 +49,12 @@ def _by_law(branch: Branch, goal: Goal, index: int, law: Term) -> bool:
         if law[0] == "log series":
             orient_term(trial, minus(law[1], "1"))
         record_law(trial, *law)
-        return by_bounds_on(trial, goal, index, [fact for fact in trial.facts if fact not in branch.facts])
+        return by_bounds_on(
+            trial,
+            replace(goal, effort=min(goal.effort, 1)),
+            index,
+            [fact for fact in trial.facts if fact not in branch.facts],
+        )
 
     return branch.attempt(estimate)
 

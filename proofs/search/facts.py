@@ -123,6 +123,8 @@ def _record_equation(branch: Branch, poly: Poly, defines: int | None) -> None:
         _round_both_ways(branch, poly)
         return
     for index in sorted(generators_in(poly) if defines is not None else branch.varying(poly), key=rank):
+        if defines is None and degree(poly, index) > 1:
+            break
         leading = coefficients(poly, index)[-1]
         if (signs := branch.orient(leading)) in _STRICT:
             (sign,) = signs

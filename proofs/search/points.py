@@ -17,7 +17,8 @@ from transbound.proofs.search.probe import Point, Probe, Reading
 
 _GRID, _WALK, _DESCENT_STARTS, _DESCENT_STEPS, _MOST_CONFIRMED, _MOST_SAMPLES = 150, 450, 3, 500, 12, 300
 _LARGEST_WITH_SUMS = 60
-_SMALL = [Fraction(x) for x in ["1", "0", "2", "1/2", "-1", "3", "1/3", "4", "2/3", "3/2", "-2", "5", "1/4", "3/4", "-1/2", "6", "7", "8", "9", "10", "1/10", "9/10", "1/20", "20"]]
+_SMALL_TEXT = "1 0 2 1/2 -1 3 1/3 4 2/3 3/2 -2 5 1/4 3/4 -1/2 6 7 8 9 10 1/10 9/10 1/20 20"
+_SMALL = list(map(Fraction, _SMALL_TEXT.split()))
 _LARGE = [Fraction(10) ** k for k in (2, 3, 4, 6, 9, 12, 20, 40, 100, 300, 1000)]
 
 
@@ -85,10 +86,9 @@ class Points:
 
     def _confirms(self, point: Point, outcome: str, reading: Reading) -> bool:
         # Settling a tie takes algebra, which is slow, so only a few are tried.
-        if not reading.margins or not reading.margins[0] < 0 or self.probe.hypotheses:
-            self._confirmations[outcome] -= 1
-        clear = reading.margins is not None and reading.margins[1] < 0
-        return (clear or self._confirmations[outcome] >= 0) and self.probe.confirm(point) == outcome
+        is_clear = reading.margins is not None and reading.margins[1] < 0
+        self._confirmations[outcome] -= not is_clear
+        return (is_clear or self._confirmations[outcome] >= 0) and self.probe.confirm(point) == outcome
 
     def _walk(self, steps: int) -> None:
         if not self.probe.free or not self._seen:

@@ -53,7 +53,7 @@ def grouped(poly: Poly, indices: Iterable[int]) -> list[Poly]:
 
 
 def homogeneous(parts: list[Poly], top: list[Poly], bottom: list[Poly]) -> list[Poly]:
-    """The coefficients in t of bottom^d p(top/bottom), where `parts` are p's, and `top` and `bottom` are linear in t."""
+    """The coefficients in t of bottom^d p(top/bottom), where `parts` are p's and the others are linear in t."""
     total, scale = [parts[-1]], [ONE]
     for part in reversed(parts[:-1]):
         total, scale = _times_linear(total, top), _times_linear(scale, bottom)

@@ -27,7 +27,7 @@ Tactic = Callable[[Branch, Goal], bool]
 
 
 class GaveUp(Exception):
-    """No certificate was found. The message says what was missing."""
+    """No certificate was found. The message says what was missing, if that is known."""
 
 
 def find_certificate(theorem: Theorem, point: Mapping[str, Term], samples: Sequence[Sequence[fmpq | arb]]) -> Any:
@@ -62,7 +62,7 @@ def _start(theorem: Theorem, names: dict[str, Term], samples: Sequence[Sequence[
 def _settle_or_give_up(branch: Branch, premises: Sequence[Condition], goals: Sequence[Condition]) -> None:
     missing: list[str] = []
     if not _settle(branch, premises, goals, missing):
-        raise GaveUp(f"it could not be shown {missing[-1]}" if missing else "no proof was found")
+        raise GaveUp(f"it could not be shown {missing[-1]}" if missing else "")
 
 
 def _settle(branch: Branch, waiting: Sequence[Condition], goals: Sequence[Condition], missing: list[str]) -> bool:
@@ -161,8 +161,9 @@ def _tactics(branch: Branch, goal: Goal) -> Iterator[Tactic]:
         yield from (algebraic.by_bounds, algebraic.by_completing_square, algebraic.by_pairing_terms, by_bridge)
         yield from (algebraic.by_margin, estimates.by_series)
     else:
-        yield from (cases.by_bisection, by_linear_programming, by_bridge, cases.by_contradiction)
-        yield from (estimates.by_series, algebraic.by_pairing_terms, cases.by_cases, estimates.by_rounding_constants)
+        yield from (cases.by_bisection, by_linear_programming, by_bridge, estimates.by_series)
+        yield from (cases.by_contradiction, algebraic.by_pairing_terms, cases.by_cases)
+        yield estimates.by_rounding_constants
 
 
 def _from_both_sides(branch: Branch, goal: Goal) -> bool:

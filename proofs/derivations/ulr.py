@@ -1,0 +1,85 @@
+"""Sections 5 and 6: the complexity of a learner written as h = U alpha."""
+
+from sympy import Expr, Symbol, sqrt
+
+from transbound.bounds.catalogue import ulr as paper
+from transbound.bounds.catalogue.steps import martingale_tail
+from transbound.bounds.formula import Formula
+from transbound.bounds.symbols import (
+    Q,
+    R,
+    delta,
+    draws,
+    eps,
+    frobenius_sq,
+    lambda_max,
+    mean_sup,
+    mu1,
+    mu2,
+    n,
+    p0,
+    r,
+    trace,
+)
+from transbound.proofs.derivations.derivation import Assumption, Derivation, Step, at_most, equal
+
+mean_length, mean_square = (Symbol(name, nonnegative=True) for name in ("mean_length", "mean_square"))
+expected_sup, spread = Symbol("expected_sup", real=True), Symbol("spread", positive=True)
+
+
+def _by_jensen(bound: Formula, radius: Expr, diagonal: Expr, length: str, schwarz: str, jensen: str) -> Derivation:
+    root_mean_square = sqrt(2 * p0 * diagonal)
+    return Derivation(
+        R,
+        bound,
+        "Put the root mean square in place of the mean.",
+        Assumption(
+            schwarz, at_most(R, Q * radius * mean_length), f"Cauchy-Schwarz; mean_length is the mean of {length}."
+        ),
+        Step(
+            at_most(mean_length, root_mean_square),
+            "Take roots.",
+            Assumption(jensen, at_most(mean_length**2, mean_square), "Jensen's inequality."),
+            Assumption(
+                jensen,
+                equal(mean_square, 2 * p0 * diagonal),
+                "The signs are uncorrelated, and each has mean square 2 p0.",
+            ),
+        ),
+        Step(equal(Q * radius * root_mean_square, bound), "Q^2 p0 is 1/(m u)."),
+    )
+
+
+eq22 = _by_jensen(paper.generic_bound, mu1, frobenius_sq, "|sigma' U|", "eq20.equality.repaired", "eq21")
+eq25 = _by_jensen(paper.kernel_bound, mu2, trace, "sqrt(sigma' U sigma)", "eq23", "eq24")
+
+eq26 = Derivation(
+    R,
+    paper.monte_carlo_upper_limit,
+    "Add the margin to the mean of the draws.",
+    Assumption("eq20.equality.repaired", at_most(R, Q * expected_sup), "The outputs lie in the ball of radius mu1."),
+    Assumption("lemma10", at_most(expected_sup, mean_sup + eps), "Hoeffding, with probability 1 - delta."),
+    Step(
+        at_most(eps, paper.hoeffding_margin),
+        "Solve Hoeffding's inequality for eps.",
+        Assumption(
+            "lemma10",
+            at_most(delta, martingale_tail.subs(range_sq=spread**2 / draws)),
+            "Let eps be where the tail of a mean of independent draws, each within spread, falls to delta.",
+        ),
+        Assumption(
+            "eq26",
+            at_most(spread, 2 * mu1 * lambda_max * sqrt(n)),
+            "Each supremum is at most mu1 lambda_max |sigma| in magnitude.",
+        ),
+    ),
+)
+
+eq29 = Derivation(
+    R,
+    paper.spectral_transducer_bound,
+    "Put the transducer's radius and norm into (22).",
+    Assumption("eq22", at_most(R, paper.generic_bound), "(22), with h constrained to the span of U."),
+    Assumption("sgt.span.repaired", equal(mu1, sqrt(n)), "The constraints (28) give |alpha|^2 = n."),
+    Assumption("sgt.span.repaired", equal(frobenius_sq, r), "U has r orthonormal columns."),
+)

@@ -1,0 +1,75 @@
+import json
+from pathlib import Path
+
+import pytest
+from shell import refusal, run
+
+import transbound as tb
+
+SAVED = Path(__file__).parents[2] / "proofs" / "saved"
+
+
+def test_exit_status_and_fields():
+    proved = run('prove "a/N <= a" --let N=n --json')
+    assert (proved.status, proved.json["assumes"], proved.json["free"]) == (0, [], ["a"])
+    refuted = run('prove "m <= u" --json')
+    assert (refuted.status, refuted.json["witness"]) == (1, {"m": 2, "u": 1})
+    undecided = run('prove "(m-u)/(m-u) <= 1"')
+    assert undecided.status == 3
+    assert "undefined at m=1 u=1" in undecided.out
+    assert run('prove "S <= 3" --budget 0.000001').status == 3
+
+
+def test_an_id_prints_its_tree():
+    assert "[assumed: eq14]" in run("prove theorem2").out
+    assert run("prove eq29 --json").json["assumes"] == ["eq22", "sgt.span.repaired"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ('"mean_tail <= 1"', "transbound check"),
+        ('"m <= 0" --where "m > u" --where "u > m"', "no point meets"),
+        ('"m <= 0" --where "1 < m < 2"', "no point meets"),
+        ("lemma5", "transbound audit lemma5"),
+        ("bernstein", "fails as printed"),
+        ("theorm1", "did you mean theorem1"),
+        ('eq4 --where "m > 1"', "written out"),
+    ],
+)
+def test_refusals(arguments, message):
+    assert message in refusal(f"prove {arguments}")
+
+
+@pytest.mark.parametrize("claim", ["eq29", "S <= 3", tb.p0 <= 1 / 4, tb.k * tb.k >= tb.k, tb.delta**2 < tb.delta])
+def test_a_saved_proof_replays(claim, tmp_path):
+    found = tb.prove(claim)
+    found.save(tmp_path / "proof.json")
+    assert tb.replay(tmp_path / "proof.json").verdict == "proved"
+    assert found.to_frame().verdict[0] == "proved"
+    with pytest.raises(TypeError):
+        bool(found)
+
+
+@pytest.mark.parametrize("name", ["lemmas.json", "eq29.json"])
+def test_a_file_of_version_1_replays_with_no_search(name, monkeypatch):
+    monkeypatch.delattr("transbound.verify.proving.prove_theorem")
+    assert run(["replay", SAVED / name]).status == 0
+
+
+@pytest.mark.parametrize(
+    ("change", "status"),
+    [
+        ({"claim": "lemma3 <= lemma2"}, 1),
+        ({"where": []}, 1),
+        ({"certificates": []}, 1),
+        ({"certificates": [{"terms": [], "point": {}, "point_proof": [], "proof": []}]}, 1),
+        ({"version": 2}, 2),
+        ({"claim": None}, 2),
+        ({"certificates": "none"}, 2),
+        ({"ranges": {"m": 3}}, 2),
+    ],
+)
+def test_a_changed_file_does_not_replay(change, status, tmp_path):
+    (tmp_path / "proof.json").write_text(json.dumps(json.loads((SAVED / "lemmas.json").read_text()) | change))
+    assert run(["replay", tmp_path / "proof.json"]).status == status

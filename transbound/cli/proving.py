@@ -1,0 +1,41 @@
+"""`prove`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from transbound.cli.shell import Budget, Json, Let, Where, exit_for, print_json, warn
+
+
+def prove(
+    claim: Annotated[str, typer.Argument(metavar="ID|INEQUALITY", help="An inequality, or a derivation's id.")],
+    where: Where = None,
+    let: Let = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the proof, for replay.")] = None,
+    budget: Budget = 60,
+    as_json: Json = False,
+) -> None:
+    """Prove an inequality for all parameters, or check a derivation.
+
+    \b
+    transbound prove "lemma2 <= lemma3" --where "min(m, u) >= 2"
+    transbound prove theorem1
+    """
+    from transbound.common.writing import check_writable
+    from transbound.files.inputs import split_assignments
+    from transbound.report.proofs import show_proof
+    from transbound.verify import proving
+
+    if save:
+        check_writable(save)
+    found = proving.prove(claim, where=where, let=split_assignments(let or ()), budget=budget)
+    if save and found.verdict == "proved":
+        found.save(save)
+    elif save:
+        warn(f"{save} is not written: only a proof can be saved")
+    if as_json:
+        print_json(found.to_json())
+    else:
+        show_proof(found)
+    raise exit_for(found.verdict)

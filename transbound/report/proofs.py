@@ -1,0 +1,33 @@
+"""A proof, and the tree of a derivation, in the terminal."""
+
+from typing import Any
+
+from rich.text import Text
+
+from transbound.report.terminal import coloured, fields, say
+from transbound.verify.proving import Proof
+
+
+def show_proof(found: Proof) -> None:
+    rests = ", from the assumptions below" if found.verdict == "proved" and found.assumes else ""
+    say(Text.assemble(coloured(found.verdict), rests))
+    fields(found.details().items(), unwrapped=("reading", "where", "witness"))
+    if found.tree:
+        for root in (found.tree["conclusion"], *found.tree["remarks"]):
+            say()
+            _show_node(root, "", "", "proved" if found.verdict == "proved" else "step")
+        say("\n`transbound audit ID` checks an assumption on finitely many instances.")
+
+
+def show_proof_replay(found: Proof) -> None:
+    say(Text.assemble(coloured("proved"), ": the kernel accepts it") if found.replayed else "the file does not replay")
+    fields(found.details().items(), unwrapped=("reading", "where"))
+
+
+def _show_node(node: dict[str, Any], first: str, indent: str, status: str) -> None:
+    premises = node.get("premises", [])
+    label = f"assumed: {node['claim']}" if node["kind"] == "assumption" else status
+    say(f"{first}[{label}] {node['text']}")
+    say(f"{indent}{'|' if premises else ' '}   {node['relation']}")
+    for premise in premises:
+        _show_node(premise, f"{indent}+- ", indent + ("   " if premise is premises[-1] else "|  "), status)

@@ -1,0 +1,257 @@
+"""`prove`: an inequality or the id of a derivation in, a verdict out; and the file that holds a proof."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, NoReturn
+
+import sympy
+from sympy import Symbol
+
+from transbound.bounds.catalogue import FORMULAS
+from transbound.bounds.domain import Domain
+from transbound.bounds.formula import Formula
+from transbound.bounds.notation import read_relations
+from transbound.bounds.printing import to_text
+from transbound.common.errors import InputError, brief, unknown_name
+from transbound.common.tables import Tabular
+from transbound.common.values import rational
+from transbound.common.work import DEFAULT_BUDGET, limits
+from transbound.common.writing import write_atomically
+from transbound.proofs import kernel
+from transbound.proofs.attempt import point_text, prove_theorem, theorem_of
+from transbound.proofs.derivations import DERIVATIONS, Derivation
+from transbound.proofs.derivations.derivation import relation_text
+from transbound.proofs.kernel import Rejected, Theorem
+from transbound.verify.conjecture import Let, as_list, read_conjecture
+from transbound.verify.quantities import QUANTITIES
+
+PROOF_FORMAT, PROOF_VERSION = "transbound.proof", 1
+
+
+@dataclass(frozen=True)
+class Proof(Tabular):
+    """`verdict` is `proved`, `refuted` or `undecided`."""
+
+    verdict: str
+    reading: str
+    conditions: list[str] = field(default_factory=list)
+    ranges: dict[str, str] = field(default_factory=dict)
+    free: list[str] = field(default_factory=list)
+    """The names that no formula takes, and that range over the positive reals."""
+    assumes: list[str] = field(default_factory=list)
+    """The ids of the audit's claims that a derivation rests on."""
+    witness: dict[str, Any] | None = None
+    reason: str | None = None
+    tree: dict[str, Any] | None = None
+    document: dict[str, Any] | None = None
+    """What `save` writes."""
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a proof's result is neither true nor false, as it may be undecided; read .verdict")
+
+    @property
+    def replayed(self) -> bool:
+        return self.verdict == "proved"
+
+    def to_json(self) -> dict[str, Any]:
+        names = ("verdict", "assumes", "reading", "conditions", "ranges", "free", "reason", "tree")
+        return {name: getattr(self, name) for name in names} | {"witness": self._witness_json()}
+
+    def _witness_json(self) -> dict[str, int | str] | None:
+        if self.witness is None:
+            return None
+        # Python refuses to write an integer of thousands of digits.
+        texts = {name: to_text(_as_sympy(x)) for name, x in self.witness.items()}
+        return {
+            name: x if isinstance(x, int) and len(texts[name]) < 4000 else texts[name]
+            for name, x in self.witness.items()
+        }
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the proof, for `replay`."""
+        if self.document is None:
+            raise InputError(f"only a proof can be saved, and this verdict is {self.verdict}")
+        document = {"format": PROOF_FORMAT, "version": PROOF_VERSION} | self.document
+        if not replay_proof(document).replayed:
+            raise InputError("the proof does not survive being written as text; give the claim as text, and save that")
+        lines = (f"  {json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}" for key, value in document.items())
+        write_atomically(Path(path), "{\n" + ",\n".join(lines) + "\n}\n")
+
+    def details(self) -> dict[str, str]:
+        """What a reader is told, by label."""
+        lines = {
+            "reading": self.reading,
+            "where": ", ".join(self.conditions),
+            "ranges": "; ".join(f"{name} is {domain}" for name, domain in self.ranges.items() if name not in self.free),
+            "free": self.free and f"{', '.join(self.free)}: ranging freely over the positive reals",
+            "assumes": ", ".join(self.assumes),
+            "witness": " ".join(f"{name}={value}" for name, value in (self._witness_json() or {}).items()),
+            "reason": self.reason,
+        }
+        return {label: str(text) for label, text in lines.items() if text}
+
+    def records(self) -> list[dict[str, Any]]:
+        return [{"verdict": self.verdict} | self.details()]
+
+    def __repr__(self) -> str:
+        return "\n".join([self.verdict, *(f"  {label:<11}{text}" for label, text in self.details().items())])
+
+
+def _as_sympy(value: Any) -> Any:
+    return value if isinstance(value, sympy.Expr) else sympy.Rational(value.numerator, value.denominator)
+
+
+def prove(claim: object, *, where: object = None, let: Let = None, budget: float = DEFAULT_BUDGET) -> Proof:
+    """Prove a relation, given as text, LaTeX or SymPy, for all values of its names; or check the derivation of an id."""
+    claim = claim.id if isinstance(claim, Formula) and claim.id else claim
+    with limits(budget=budget):
+        if isinstance(claim, str) and re.fullmatch(r"[\w.]+", claim.strip()):
+            if where or let:
+                raise InputError(f"conditions and definitions apply to a claim that is written out, not to {claim}")
+            return _derive(_derivation(claim.strip().lower()))
+        theorem, stated, origin = _read(claim, as_list(where), let or {})
+        found = prove_theorem(theorem)
+    if found.contradictory:
+        raise InputError(f"no point meets {', '.join(stated.conditions)}, so anything would follow; drop a condition")
+    witness = None
+    if found.witness is not None:
+        witness = {
+            s.name: int(x) if theorem.domains[s].integer else rational(s.name, x) if x.is_Rational else x
+            for s, x in found.witness.items()
+        }
+    document = origin | {"certificates": [found.certificate]} if found.certificate else None
+    return replace(stated, verdict=found.verdict, witness=witness, reason=found.reason, document=document)
+
+
+def _derivation(id: str) -> Derivation:
+    if id in DERIVATIONS:
+        return DERIVATIONS[id]
+    from transbound.verify.claims import CLAIMS
+
+    others = f"there are derivations of {', '.join(DERIVATIONS)}"
+    if id in CLAIMS and CLAIMS[id].kind:
+        raise InputError(f"{id} fails as printed, so it has no proof; `transbound audit {id}` gives the witness")
+    if id in CLAIMS:
+        raise InputError(f"{id} has no derivation, but `transbound audit {id}` checks it; {others}")
+    if id in FORMULAS:
+        raise InputError(f'{id} is a formula with no derivation; compare it with something, as in "{id} <= 1"')
+    raise unknown_name("derivation", id, DERIVATIONS, f"give an inequality; or an id, as {others}")
+
+
+def _stated(derivation: Derivation) -> Proof:
+    assumes = list(dict.fromkeys(assumption.claim for assumption in derivation.assumptions))
+    tree = derivation.tree()
+    return Proof("undecided", derivation.claim, tree["given"], assumes=assumes, tree=tree)
+
+
+def _derive(derivation: Derivation) -> Proof:
+    certificates = []
+    for step in derivation.steps:
+        found = prove_theorem(derivation.theorem(step))
+        if found.verdict != "proved":
+            # A false step breaks the derivation, and says nothing about its conclusion.
+            why = found.reason or f"it fails at {point_text(found.witness or {})}"
+            return replace(_stated(derivation), reason=f"the step {relation_text(step.relation)} is not proved: {why}")
+        certificates.append(found.certificate)
+    document = {"id": derivation.id, "claim": derivation.claim, "certificates": certificates}
+    return replace(_stated(derivation), verdict="proved", document=document)
+
+
+def _read(claim: object, where: Sequence[object], let: Mapping[str, object]) -> tuple[Theorem, Proof, dict[str, Any]]:
+    """The theorem, how it is echoed, and how a file states it."""
+    if all(isinstance(item, str) for item in (claim, *where)) and all(isinstance(x, str | int) for x in let.values()):
+        origin: dict[str, Any] = {"claim": claim, "where": list(where), "let": {k: str(x) for k, x in let.items()}}
+        return *_from_text(origin["claim"], origin["where"], origin["let"], {}), origin
+    conjecture = read_conjecture(claim, where, let)
+    groups = conjecture.statements, conjecture.conditions
+    _refuse_quantities([quantity.id for group in groups for each in group for quantity in each.quantities])
+    claims, conditions = ([each.written for each in group] for group in groups)
+    guards, condition_guards = ([guard for each in group for guard in each.guards] for group in groups)
+    if sympy.Tuple(*claims, *conditions).has(sympy.Float):
+        raise InputError("the claim holds a rounded float; write the number exactly, as in sympy.sqrt(2)")
+    symbols = [symbol for group in groups for each in group for symbol in each.symbols]
+    if len({symbol.name for symbol in symbols}) < len(set(symbols)):
+        raise InputError("a name has one meaning in the text and another in SymPy; write all the relations one way")
+    domains = {symbol: conjecture.domains[symbol.name] for symbol in symbols if symbol.name in conjecture.domains}
+    theorem = theorem_of(claims, conditions, domains, guards, condition_guards)
+    stated = _echo(theorem, [s for s in theorem.domains if not any(s in f.domains for f in FORMULAS.values())])
+    stated = replace(stated, free=[name for name in stated.free if stated.ranges[name] == "a number > 0"])
+    ranges = {s.name: [str(x) for x in astuple(domain)] for s, domain in theorem.domains.items()}
+    return theorem, stated, {"claim": stated.reading, "where": stated.conditions, "let": {}, "ranges": ranges}
+
+
+def _from_text(
+    claim: str, where: Sequence[str], let: Mapping[str, str], ranges: Mapping[str, Domain]
+) -> tuple[Theorem, Proof]:
+    # A name has the domain of a formula that mentions it, so a formula that is 0 can set the ranges.
+    domains = {Symbol(name, **domain.assumptions()): domain for name, domain in ranges.items()}
+    setter = {"ranges": Formula(None, sympy.S.Zero, domains=domains)} if ranges else {}
+    texts = [claim, *where, *(f"{name} = 0" for name in setter)]
+    reading = read_relations(texts, let=let, names={**QUANTITIES, **setter})
+    _refuse_quantities(list(reading.quantities))
+    conditions, guards = (
+        [x for part in parts[1 : len(where) + 1] for x in part] for parts in (reading.relations, reading.guards)
+    )
+    theorem = theorem_of(reading.relations[0], conditions, reading.domains, reading.guards[0], guards)
+    return theorem, _echo(theorem, [symbol for symbol in reading.free if symbol in theorem.domains])
+
+
+def _echo(theorem: Theorem, free: Sequence[Symbol]) -> Proof:
+    return Proof(
+        "undecided",
+        ", ".join(map(relation_text, theorem.claims)),
+        [relation_text(each) for each in theorem.hypotheses],
+        {symbol.name: str(domain) for symbol, domain in theorem.domains.items()},
+        [symbol.name for symbol in free],
+    )
+
+
+def _refuse_quantities(names: Sequence[str]) -> None:
+    if names:
+        raise InputError(f"{names[0]} is defined by enumeration, and prove takes only formulas; use `transbound check`")
+
+
+def replay_proof(document: Mapping[str, Any]) -> Proof:
+    """Reads the claim again, and gives the stored certificates to the kernel. Nothing is searched for."""
+    if (version := document.get("version")) != PROOF_VERSION or isinstance(version, bool):
+        raise InputError(f"the proof has format version {version}; this transbound reads version {PROOF_VERSION}")
+    claim, certificates = _field(document, "claim", str), _field(document, "certificates", list)
+    if "id" in document:
+        derivation = _derivation(_field(document, "id", str))
+        theorems, stated = [derivation.theorem(step) for step in derivation.steps], _stated(derivation)
+        if claim != derivation.claim:
+            return replace(stated, reason=f"{derivation.id} does not derive the stored claim, {brief(claim)}")
+    else:
+        where, let = _field(document, "where", list), _field(document, "let", dict)
+        if not all(isinstance(text, str) for text in (*where, *let.values())):
+            raise InputError("the proof file is damaged: its conditions and definitions must be text")
+        theorem, stated = _from_text(claim, where, let, _ranges(document))
+        theorems = [theorem]
+    if len(certificates) != len(theorems):
+        return replace(stated, reason=f"it has {len(certificates)} certificates, and needs {len(theorems)}")
+    try:
+        for theorem, certificate in zip(theorems, certificates, strict=True):
+            kernel.check(theorem, certificate)
+    except Rejected as error:
+        return replace(stated, reason=f"the kernel rejects it: {error}")
+    return replace(stated, verdict="proved", document=dict(document))
+
+
+def _field(document: Mapping[str, Any], name: str, kind: type) -> Any:
+    if not isinstance(document.get(name), kind):
+        raise InputError(f"the proof file is damaged: {name} is {brief(document.get(name))}")
+    return document[name]
+
+
+def _ranges(document: Mapping[str, Any]) -> dict[str, Domain]:
+    try:
+        return {
+            name: Domain(float(low), float(high), *({"True": True, "False": False}[x] for x in (a, b, integer)))
+            for name, (low, high, a, b, integer) in document.get("ranges", {}).items()
+        }
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise InputError("the proof file is damaged: its ranges cannot be read") from None
