@@ -19,6 +19,7 @@ from transbound.files.reading import read_text
 from transbound.verify.claim import Claim
 from transbound.verify.conjecture import read_conjecture
 from transbound.verify.plan import Span
+from transbound.verify.proving import PROOF_FORMAT, Proof, replay_proof
 from transbound.verify.tightness import Tightness, tightness_of
 from transbound.verify.verdict import WITNESS_FORMAT
 from transbound.verify.witness import Replay, replay_witness
@@ -60,12 +61,15 @@ def tightness(
 
 def replay(
     file: str | PathLike[str], *, claim: object = None, where: object = None, budget: float | None = None
-) -> Replay | CertificateReplay:
-    """Confirm a saved witness or certificate. If a witness's claim uses your own functions, pass that `claim` again."""
+) -> Replay | CertificateReplay | Proof:
+    """Confirm a saved witness, proof or certificate. If a witness's claim uses your functions, pass `claim` again."""
     document = parse_json(read_text(Path(file)), str(file))
     if isinstance(document, dict) and document.get("format") == CERTIFICATE_FORMAT:
         with limits(budget=budget):
             return replay_certificate(document)
+    if isinstance(document, dict) and document.get("format") == PROOF_FORMAT:
+        with limits(budget=budget):
+            return replay_proof(document)
     if not isinstance(document, dict) or document.get("format") != WITNESS_FORMAT:
         raise InputError(f"{file} was not saved by transbound: it names no known format")
     with limits(budget=budget):

@@ -80,14 +80,17 @@ def constant(
 
 
 def replay(file: Annotated[Path, typer.Argument(metavar="FILE")], budget: Budget = 60, as_json: Json = False) -> None:
-    """Confirm a saved witness or certificate.
+    """Confirm a saved witness, proof or certificate.
 
-    Exits 0 if a witness still refutes its claim, or a certificate's bound follows from its terms; otherwise 1.
+    Exits 0 if a witness still refutes its claim, the kernel accepts a proof, or a certificate's bound follows from
+    its terms; otherwise 1.
     """
     from transbound import api
     from transbound.bounds.certificates.saved import CertificateReplay
     from transbound.report.certificates import show_certificate_replay
     from transbound.report.conjectures import show_replay
+    from transbound.report.proofs import show_proof_replay
+    from transbound.verify.proving import Proof
 
     with working(budget):
         found = api.replay(file)
@@ -95,6 +98,8 @@ def replay(file: Annotated[Path, typer.Argument(metavar="FILE")], budget: Budget
         print_json(found.to_json())
     elif isinstance(found, CertificateReplay):
         show_certificate_replay(found)
+    elif isinstance(found, Proof):
+        show_proof_replay(found)
     else:
         show_replay(found)
     raise typer.Exit(0 if found.replayed else REFUTED)
