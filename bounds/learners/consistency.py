@@ -37,9 +37,7 @@ class Consistency(Learner[Real]):
         return np.asarray(1 / values[::-1]), np.asarray(vectors[:, ::-1])
 
     def _inverse_of_u(self, sample: Sample) -> sparse.csr_array:
-        degrees = sample.degrees()
-        scale = sparse.diags_array(1 / np.sqrt(np.where(degrees > 0, degrees, 1)))
-        system = sparse.eye_array(sample.n) - float(self.beta) * (scale @ sample.W @ scale)
+        system = sparse.eye_array(sample.n) - float(self.beta) * sample.normalised_weights()
         return sparse.csr_array(system / float(1 - self.beta))
 
     def _solve_exact(self, sample: ExactSample) -> tuple[Real, ...]:

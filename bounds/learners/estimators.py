@@ -3,6 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -127,9 +128,12 @@ class ConsistencyClassifier(GraphClassifier):
 
 
 class SoftHarmonicClassifier(GraphClassifier):
-    """The soft harmonic solution. `c_u` pulls the unlabelled rows towards 0, and `gamma_g` all rows."""
+    """The soft harmonic solution. `c_u` pulls the unlabelled rows towards 0, and `gamma_g` all rows.
 
-    def __init__(self, c_u: float = 0.1, gamma_g: float = 0.0, *, affinity: str = "knn", n_neighbors: int = 10) -> None:
+    With both small, a graph with hubs averages the labels into one class, so the defaults keep each label's pull local.
+    """
+
+    def __init__(self, c_u: float = 1.0, gamma_g: float = 3.0, *, affinity: str = "knn", n_neighbors: int = 10) -> None:
         self.c_u = c_u
         self.gamma_g = gamma_g
         self.affinity = affinity
@@ -162,11 +166,21 @@ class SpectralGraphTransducerClassifier(GraphClassifier):
 
     It keeps `r` eigenvectors, or all that a component has. Along each, the labels weigh about c/n against a penalty
     of up to r², so a fixed `c` ignores them on a large graph. By default `c` is n·r².
+    `normalise` takes D^(−1/2) W D^(−1/2) for W: with uneven degrees, W's own eigenvectors sit on a few leaves.
     """
 
-    def __init__(self, r: int = 40, c: float | None = None, *, affinity: str = "knn", n_neighbors: int = 10) -> None:
+    def __init__(
+        self,
+        r: int = 40,
+        c: float | None = None,
+        *,
+        normalise: bool = True,
+        affinity: str = "knn",
+        n_neighbors: int = 10,
+    ) -> None:
         self.r = r
         self.c = c
+        self.normalise = normalise
         self.affinity = affinity
         self.n_neighbors = n_neighbors
 
@@ -177,7 +191,7 @@ class SpectralGraphTransducerClassifier(GraphClassifier):
             r = min(given.r, part.n - 1)
             return SpectralGraphTransducer(r, part.n * r * r if self.c is None else given.c)
 
-        return _by_component(sample, learner)
+        return _by_component(replace(sample, W=sample.normalised_weights()) if self.normalise else sample, learner)
 
 
 def _encode(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:

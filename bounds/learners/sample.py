@@ -52,6 +52,12 @@ class Sample:
     def degrees(self) -> Floats:
         return np.asarray(self.W.sum(axis=1))
 
+    def normalised_weights(self) -> sparse.csr_array:
+        """D^(−1/2) W D^(−1/2), which is 0 at a node of degree 0."""
+        degrees = self.degrees()
+        scale = sparse.diags_array(1 / np.sqrt(np.where(degrees > 0, degrees, 1)))
+        return sparse.csr_array(scale @ self.W @ scale)
+
     def laplacian(self) -> sparse.csr_array:
         # Loops cancel in D - W, and a heavy one would round the other weights away.
         edges = self.W - sparse.diags_array(self.W.diagonal())

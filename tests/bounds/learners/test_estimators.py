@@ -14,6 +14,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from transbound.bounds.learners import (
     ConsistencyClassifier,
     SoftHarmonicClassifier,
+    SpectralGraphTransducer,
     SpectralGraphTransducerClassifier,
     Tikhonov,
     TikhonovClassifier,
@@ -94,6 +95,24 @@ def test_a_zero_sum_does_not_split_the_larger_class(kind):
     y = np.arange(300) >= 270
     fitted = kind(affinity="precomputed").fit(path(300), np.where(np.arange(300) % 10 == 5, y, -1))
     assert (fitted.transduction_ == y).mean() > 0.98
+
+
+@each_kind
+def test_the_defaults_cope_with_hubs_and_leaves(kind):
+    random, y = np.random.default_rng(0), np.arange(800) < 370
+    activity = random.lognormal(sigma=1.3, size=800)
+    chance = np.outer(activity, activity) * np.where(y == y[:, None], 0.02, 0.001)
+    edges = np.triu(random.random((800, 800)) < chance, 1)
+    linked = (edges | edges.T).any(axis=1)
+    W = (edges | edges.T)[linked][:, linked]
+    assert (kind(affinity="precomputed").fit(W, reveal(y[linked], "1/3")).transduction_ == y[linked]).mean() > 0.9
+
+
+def test_the_transducer_is_the_papers_on_balanced_labels_if_not_normalised():
+    W, y = np.triu(np.random.default_rng(0).random((12, 12)), 1), [0, 1, 0, 1] + [-1] * 8
+    fitted = SpectralGraphTransducerClassifier(4, 50, normalise=False, affinity="precomputed").fit(W + W.T, y)
+    h = SpectralGraphTransducer(4, 50).solve(W + W.T, [-1, 1] * 6, range(4))
+    assert fitted.scores_[:, 1] == pytest.approx(h)
 
 
 def test_the_transducers_default_cost_grows_with_the_graph():
