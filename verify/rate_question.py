@@ -10,8 +10,9 @@ from sympy import Expr
 from transbound.bounds.asymptotics import Comparison, Limit, compare, describe, read_limit
 from transbound.bounds.expressions import as_expression
 from transbound.bounds.formula import Formula
-from transbound.bounds.notation import read_regime
+from transbound.bounds.notation import Condition, read_regime
 from transbound.bounds.printing import to_text
+from transbound.bounds.symbols import delta
 from transbound.common.errors import InputError, brief
 
 _ORDER = re.compile(r"\s*\$?\\?(?:mathcal\s*)?\{?(O|Theta|Θ|Omega|Ω)\}?\s*((?:\\left)?\(.*\))\$?\s*", re.DOTALL)
@@ -45,7 +46,7 @@ class Question:
         if theirs == 0:
             raise InputError("an order must not be 0")
         above, below = ours / theirs, theirs * sympy.Pow(ours, -1, evaluate=ours != 0)
-        return compare(self.limit, *{"O": [above], "Omega": [below], "Theta": [above, below]}[self.notation])
+        return compare(self.limit, ours, *{"O": [above], "Omega": [below], "Theta": [above, below]}[self.notation])
 
     def in_words(self, condition: Expr) -> str | None:
         """A limit on the exponent in a definition, as an order: gamma_g = Omega(m**(3/2)) for a >= 3/2."""
@@ -84,5 +85,10 @@ def read_question(
         texts.append(given if isinstance(given, str) else name)
     read = read_regime(", ".join(parts), *texts, let=let, names=names)
     formula, *stated = read.formulas
-    limit = read_limit(read.conditions, read.domains)
-    return Question(formula, limit, ", ".join(map(describe, read.conditions)), stated[0] if stated else None, notation)
+    conditions = list(read.conditions)
+    in_logarithm = any(log.has(delta) for each in read.formulas for log in each.written.atoms(sympy.log))
+    if delta in read.free and in_logarithm and not any(a.has(delta) or b.has(delta) for a, _, b in conditions):
+        # In ln(1/delta) it is a probability, even where no formula says so. The reading shows this.
+        conditions.append(Condition(delta, "<", sympy.S.One))
+    limit = read_limit(conditions, read.domains)
+    return Question(formula, limit, ", ".join(map(describe, conditions)), stated[0] if stated else None, notation)

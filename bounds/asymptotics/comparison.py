@@ -14,9 +14,10 @@ from transbound.bounds.asymptotics.conditions import condition_of
 from transbound.bounds.asymptotics.confirmation import confirms
 from transbound.bounds.asymptotics.exploration import Setting, explore
 from transbound.bounds.asymptotics.leading import require_answers, tidy
-from transbound.bounds.asymptotics.outcomes import Undecided
+from transbound.bounds.asymptotics.outcomes import Contradiction, Undecided
 from transbound.bounds.asymptotics.regime import Limit
 from transbound.bounds.asymptotics.region import Region
+from transbound.bounds.backends.tree import Undefined
 from transbound.bounds.printing import to_text
 
 _POWERS = (1, Rational(1, 2), 2, Rational(3, 4), Rational(4, 3), Rational(1, 8), 8, Rational(15, 16), Rational(16, 15))
@@ -44,8 +45,8 @@ class _Ratio:
     bounded: bool | None
 
 
-def compare(limit: Limit, *ratios: Expr) -> Comparison:
-    """Where all the ratios stay bounded. Raises `Undecided` for what cannot be derived or confirmed."""
+def compare(limit: Limit, subject: Expr, *ratios: Expr) -> Comparison:
+    """Where the subject has a value and all the ratios stay bounded. Raises `Undecided` if that is not confirmed."""
     holding, excesses = [Region(limit.constraints())], []
     for index, reading in enumerate(limit.readings()):
         for ratio in ratios:
@@ -55,7 +56,8 @@ def compare(limit: Limit, *ratios: Expr) -> Comparison:
                 if not outer.fixed.keys().isdisjoint(reading.moving):
                     holding.append(outer)
                     continue
-                found = explore(reading, partial(_ratio, ratio), within=Region(constraints, outer.fixed, outer.path))
+                within = Region(constraints, outer.fixed, outer.path)
+                found = explore(reading, partial(_ratio_where_defined, subject, ratio), within=within)
                 if not index and not outer.path:
                     require_answers(found)
                 if found.undefined:
@@ -78,6 +80,15 @@ def compare(limit: Limit, *ratios: Expr) -> Comparison:
     _, along, leading = excesses[0]
     alike = [region for region, *found in excesses if found == [along, leading]]
     return Comparison(condition_of(holding, given), Excess(condition_of(alike, given), along, leading))
+
+
+def _ratio_where_defined(subject: Expr, ratio: Expr, setting: Setting) -> _Ratio:
+    try:
+        with suppress(Undecided):
+            setting.series(subject)
+    except Undefined as error:
+        raise Contradiction(f"a value for the expression ({error})") from None
+    return _ratio(ratio, setting)
 
 
 def _ratio(ratio: Expr, setting: Setting) -> _Ratio:

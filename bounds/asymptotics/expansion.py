@@ -39,6 +39,7 @@ class Expansion(Algebra):
 
     def _expand(self, expr: Expr) -> Series:
         if not expr.free_symbols & self._variables:
+            self._require_real(expand_names(expr))
             return constant(expr) if expr.free_symbols or number_sign(expr) else Series()
         if expr.is_Add:
             return self.add(*map(self, expr.args))
@@ -56,6 +57,18 @@ class Expansion(Algebra):
         if isinstance(expr, sympy.binomial):
             return self._binomial(*expr.args)
         return self._function(expr, expr.args[0])
+
+    def _require_real(self, fixed: Expr) -> None:
+        """Splits off the values of the parameters at which a constant has no value."""
+        for part in sympy.postorder_traversal(fixed):
+            if isinstance(part, sympy.log):
+                barred = {-1, 0}
+            elif part.is_Pow:
+                barred = ({0} if part.exp.is_negative else set()) | (set() if part.exp.is_integer else {-1})
+            else:
+                continue
+            if barred & self.scale.region.signs(part.args[0]) and self.sign(part.args[0]) in barred:
+                raise Undefined(f"{to_text(part)} is not a real number")
 
     def _product(self, expr: Expr) -> Series:
         """The exponents of the factors are added first, since they may cancel."""
@@ -160,7 +173,12 @@ class Expansion(Algebra):
         )
 
     def _extreme(self, expr: Expr) -> Series:
-        kept = self._contenders(expr)
+        try:
+            kept = self._contenders(expr)
+        except TooShort:
+            # Whichever is the smallest, it is within their differences of the first.
+            gaps = [self(other - expr.args[0]) for other in expr.args[1:]]
+            return self.add(self(expr.args[0]), *(Series({}, (*gap.terms, *gap.errors)) for gap in gaps))
         if len(kept) == 1:
             return self(kept[0])
         parts = [self.factored(self(each)) for each in kept]

@@ -142,6 +142,12 @@ def test_a_bad_regime_is_refused_with_its_cause(regime, cause):
         found("theorem2.slack", regime)
 
 
+def test_parameters_at_which_there_is_no_value_are_set_apart():
+    answer = found("sqrt(ln(1/x)/m) + 1/m", "m -> oo")
+    assert [case.to_json()["when"] for case in answer.cases] == ["x < 1", "Eq(x, 1)"]
+    assert answer.notes == ("the expression has no value where x > 1",)
+
+
 def test_a_cancelled_division_by_zero_is_still_seen():
     with pytest.raises(InputError, match="no value"):
         found("(m - u)/(m - u)", "u = m, m -> oo")

@@ -39,6 +39,8 @@ def test_a_claim_must_hold_for_every_parameter_and_a_target_for_some():
         ("ln(u)", "1 << u << m", "ln(m)", 0),
         ("ln(m)", "1 << u << m", "ln(u)", 1),
         ("serfling", "u = m, m -> oo", "m^(-100)", 0),
+        ("sqrt(ln(1/delta)/m) + 1/m", "m -> oo", "sqrt(ln(1/delta)/m)", 0),
+        ("sqrt(ln(1/x)/m) + 1/m", "m -> oo", "1/sqrt(m)", 0),
         ("(-1)^m", "m -> oo", "1/m", 3),
     ],
 )
