@@ -65,15 +65,15 @@ def prove_theorem(theorem: Theorem) -> Attempt:
 
 def _attempt(theorem: Theorem) -> Attempt:
     points = Points(theorem)
-    points.look()
     reason = None
-    if points.counterexample is None and points.undefined_at is None:
-        try:
-            return _proof(theorem, points)
-        except (GaveUp, Rejected) as error:
-            reason = "neither a proof nor a counterexample was found" + (f": {error}" if str(error) else "")
-    if points.counterexample is None:
-        points.look_harder()
+    for thorough, look in ((False, points.look), (True, points.look_harder)):
+        if points.counterexample is None:
+            look()
+        if points.counterexample is None and points.undefined_at is None:
+            try:
+                return _proof(theorem, points, thorough)
+            except (GaveUp, Rejected) as error:
+                reason = "neither a proof nor a counterexample was found" + (f": {error}" if str(error) else "")
     if points.counterexample is not None:
         return Attempt("refuted", witness=points.probe.exactly(points.counterexample))
     if points.undefined_at is not None:
@@ -82,7 +82,7 @@ def _attempt(theorem: Theorem) -> Attempt:
     return Attempt("undecided", reason=reason)
 
 
-def _proof(theorem: Theorem, points: Points) -> Attempt:
+def _proof(theorem: Theorem, points: Points, thorough: bool) -> Attempt:
     point = points.meeting_hypotheses()
     if point is None:
         try:
@@ -91,7 +91,7 @@ def _proof(theorem: Theorem, points: Points) -> Attempt:
             return Attempt("undecided", reason="no point was found that meets the conditions")
         return Attempt("undecided", reason="the conditions contradict each other", contradictory=True)
     terms = {symbol.name: theorem.term(value) for symbol, value in points.probe.exactly(point).items()}
-    certificate = find_certificate(theorem, terms, points.samples())
+    certificate = find_certificate(theorem, terms, points.samples(), thorough=thorough)
     kernel.check(theorem, certificate)
     return Attempt("proved", certificate)
 

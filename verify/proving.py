@@ -106,7 +106,7 @@ def _as_sympy(value: Any) -> Any:
 
 
 def prove(claim: object, *, where: object = None, let: Let = None, budget: float = DEFAULT_BUDGET) -> Proof:
-    """Prove a relation, given as text, LaTeX or SymPy, for all values of its names; or check the derivation of an id."""
+    """Prove a relation, in text, LaTeX or SymPy, for all values of its names; or check the derivation of an id."""
     claim = claim.id if isinstance(claim, Formula) and claim.id else claim
     with limits(budget=budget):
         if isinstance(claim, str) and re.fullmatch(r"[\w.]+", claim.strip()):

@@ -29,9 +29,8 @@ expected_sup, spread = Symbol("expected_sup", real=True), Symbol("spread", posit
 
 def _by_jensen(bound: Formula, radius: Expr, diagonal: Expr, length: str, schwarz: str, jensen: str) -> Derivation:
     root_mean_square = sqrt(2 * p0 * diagonal)
-    return Derivation(
-        R,
-        bound,
+    through_mean_square = Step(
+        at_most(R, Q * radius * root_mean_square),
         "Put the root mean square in place of the mean.",
         Assumption(
             schwarz, at_most(R, Q * radius * mean_length), f"Cauchy-Schwarz; mean_length is the mean of {length}."
@@ -41,37 +40,41 @@ def _by_jensen(bound: Formula, radius: Expr, diagonal: Expr, length: str, schwar
             "Take roots.",
             Assumption(jensen, at_most(mean_length**2, mean_square), "Jensen's inequality."),
             Assumption(
-                jensen,
-                equal(mean_square, 2 * p0 * diagonal),
-                "The signs are uncorrelated, and each has mean square 2 p0.",
+                jensen, equal(mean_square, 2 * p0 * diagonal), "The signs are uncorrelated, with mean square 2 p0."
             ),
         ),
-        Step(equal(Q * radius * root_mean_square, bound), "Q^2 p0 is 1/(m u)."),
     )
+    return Derivation(R, bound, "Q^2 p0 is 1/(m u).", through_mean_square)
 
 
 eq22 = _by_jensen(paper.generic_bound, mu1, frobenius_sq, "|sigma' U|", "eq20.equality.repaired", "eq21")
 eq25 = _by_jensen(paper.kernel_bound, mu2, trace, "sqrt(sigma' U sigma)", "eq23", "eq24")
 
+_margin = Step(
+    at_most(eps, paper.hoeffding_margin),
+    "Solve Hoeffding's inequality for eps.",
+    Assumption(
+        "lemma10",
+        at_most(delta, martingale_tail.subs(range_sq=spread**2 / draws)),
+        "Let eps be where the tail of a mean of independent draws, each within spread, falls to delta.",
+    ),
+    Assumption(
+        "eq26",
+        at_most(spread, 2 * mu1 * lambda_max * sqrt(n)),
+        "Each supremum is at most mu1 lambda_max |sigma| in magnitude.",
+    ),
+)
+
 eq26 = Derivation(
     R,
     paper.monte_carlo_upper_limit,
-    "Add the margin to the mean of the draws.",
+    "Multiply by Q.",
     Assumption("eq20.equality.repaired", at_most(R, Q * expected_sup), "The outputs lie in the ball of radius mu1."),
-    Assumption("lemma10", at_most(expected_sup, mean_sup + eps), "Hoeffding, with probability 1 - delta."),
     Step(
-        at_most(eps, paper.hoeffding_margin),
-        "Solve Hoeffding's inequality for eps.",
-        Assumption(
-            "lemma10",
-            at_most(delta, martingale_tail.subs(range_sq=spread**2 / draws)),
-            "Let eps be where the tail of a mean of independent draws, each within spread, falls to delta.",
-        ),
-        Assumption(
-            "eq26",
-            at_most(spread, 2 * mu1 * lambda_max * sqrt(n)),
-            "Each supremum is at most mu1 lambda_max |sigma| in magnitude.",
-        ),
+        at_most(expected_sup, mean_sup + paper.hoeffding_margin),
+        "Add the margin to the mean of the draws.",
+        Assumption("lemma10", at_most(expected_sup, mean_sup + eps), "Hoeffding, with probability 1 - delta."),
+        _margin,
     ),
 )
 

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Mapping
+from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq, fmpq_mpoly, fmpq_mpoly_ctx
@@ -15,7 +17,7 @@ ONE = POLYNOMIALS.constant(1)
 
 
 def generators_in(*polynomials: fmpq_mpoly) -> list[int]:
-    return sorted({index for each in polynomials for index, degree in enumerate(each.degrees()) if degree > 0})
+    return sorted({i for each in polynomials if each for i in compress(range(MAX_GENERATORS), each.degrees())})
 
 
 def _times(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq_mpoly:
@@ -53,6 +55,7 @@ class Ratio:
         half = self ** (exponent // 2)
         return half * half * self ** (exponent % 2)
 
+    @cached_property
     def key(self) -> tuple[str, Signs]:
         """A text that all its nonzero multiples share, and the sign of the multiple that it is."""
         scale = self.top.leading_coefficient() or fmpq(1)

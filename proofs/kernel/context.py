@@ -8,22 +8,9 @@ from typing import NamedTuple, Self
 
 from flint import fmpq
 
+from transbound.proofs.kernel import terms
 from transbound.proofs.kernel.algebra import MAX_DEGREE, ONE, Ratio, Ring
-from transbound.proofs.kernel.terms import (
-    ANY,
-    NEGATIVE,
-    NONNEGATIVE,
-    NONZERO,
-    POSITIVE,
-    ZERO,
-    Rejected,
-    Signs,
-    Term,
-    minus,
-    signs_of_product,
-    signs_of_sum,
-    small_integer,
-)
+from transbound.proofs.kernel.terms import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Rejected, Signs, Term
 
 MAX_DEPTH = 150
 _NUMBER = re.compile(r"-?[0-9]{1,20000}(/[1-9][0-9]{0,20000})?")
@@ -55,21 +42,21 @@ class Context:
         return other
 
     def learn(self, value: Ratio, signs: Signs) -> None:
-        key, scale = value.key()
-        self._facts[key] = signs_of_product(signs & self.recall(value), scale)
+        key, scale = value.key
+        self._facts[key] = terms.signs_of_product(signs & self.recall(value), scale)
         self.absurd |= not self._facts[key]
         self._named = {}
 
     def recall(self, value: Ratio) -> Signs:
         if value.top.is_zero():
             return ZERO
-        key, scale = value.key()
         if value.top.is_constant() and value.bottom.is_one():
-            return scale
+            return POSITIVE if value.top.leading_coefficient() > 0 else NEGATIVE
+        key, scale = value.key
         self.ring.charge(len(key) // 16)
         if key not in self._facts and self.ring.is_constant(value):
-            self._facts[key] = signs_of_product(self.ring.signs_of_constant(value), scale)
-        return signs_of_product(self._facts.get(key, ANY), scale)
+            self._facts[key] = terms.signs_of_product(self.ring.signs_of_constant(value), scale)
+        return terms.signs_of_product(self._facts.get(key, ANY), scale)
 
     def require(self, what: str, term: Term, signs: Signs, depth: int = 0) -> Known:
         known = self.evaluate(term, depth)
@@ -98,17 +85,19 @@ class Context:
         match term:
             case ("+", *parts):
                 values, signs = zip(*[self.evaluate(part, depth) for part in parts], strict=True)
-                return Known(reduce(self._add, values), reduce(signs_of_sum, signs))
+                return Known(reduce(self._add, values), reduce(terms.signs_of_sum, signs))
             case ("*", *parts):
                 values, signs = zip(*[self.evaluate(part, depth) for part in parts], strict=True)
-                return Known(reduce(self._multiply, values), reduce(signs_of_product, signs))
+                return Known(reduce(self._multiply, values), reduce(terms.signs_of_product, signs))
             case ("^", a, k):
-                exponent = small_integer(k, -MAX_DEGREE, MAX_DEGREE)
+                exponent = terms.small_integer(k, -MAX_DEGREE, MAX_DEGREE)
                 base = self.require("that a denominator is not 0", a, NONZERO if exponent < 0 else ANY, depth)
                 return Known(base.value**exponent, frozenset(sign ** abs(exponent) for sign in base.signs))
             case ("root", a, k):
                 radicand = self.require("that a radicand is at least 0", a, NONNEGATIVE, depth)
-                return Known(self.ring.atom("root", radicand.value, small_integer(k, 2, MAX_DEGREE)), radicand.signs)
+                return Known(
+                    self.ring.atom("root", radicand.value, terms.small_integer(k, 2, MAX_DEGREE)), radicand.signs
+                )
             case ("log", a):
                 argument = self.require("that a logarithm's argument is positive", a, POSITIVE, depth).value
                 return Known(self.ring.atom("log", argument), self.recall(argument + Ratio(-ONE)))
@@ -125,7 +114,7 @@ class Context:
                 order = self.recall(first.value + Ratio(-ONE) * second.value)
                 if order <= NONNEGATIVE or order <= NEGATIVE:
                     return first if order <= NONNEGATIVE else second
-                raise Unproved("which argument of a min, max or abs counts", minus(a, b), None)
+                raise Unproved("which argument of a min, max or abs counts", terms.minus(a, b), None)
         raise Rejected("a term is malformed")
 
     def _add(self, a: Ratio, b: Ratio) -> Ratio:

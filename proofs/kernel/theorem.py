@@ -1,7 +1,7 @@
 """A claim as the kernel sees it. SymPy's trees are only walked, never simplified."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -89,7 +89,7 @@ def _negated(a: Term) -> Term:
     return ("*", "-1", a)
 
 
-_FUNCTIONS = {
+_FUNCTIONS: dict[object, Callable[[Term], Term]] = {
     sympy.exp: lambda a: ("exp", a),
     sympy.log: lambda a: ("log", a),
     sympy.Abs: lambda a: ("max", a, _negated(a)),

@@ -51,8 +51,8 @@ def bridges(branch: Branch, poly: Poly) -> Iterator[Bridge]:
         level = Ratio(-rest, weight)
         if branch.ring.is_constant(level) and (signs := branch.orient(weight)) in (POSITIVE, NEGATIVE):
             quotient = ("*", branch.term(-rest), power(branch.term(weight), -1))
-            sides = (product, ("exp", quotient) if rest else UNIT)
-            law = ("logs", *(sides if signs == POSITIVE else sides[::-1]))
+            pair = (product, ("exp", quotient) if rest else UNIT)
+            law = ("logs", *(pair if signs == POSITIVE else pair[::-1]))
             far, near = same_sign(law)
             yield Bridge(law, near, far, branch.term(weight if signs == POSITIVE else -weight))
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 from flint import fmpq, fmpq_poly
 
@@ -119,18 +120,17 @@ def by_bisection(branch: Branch, goal: Goal) -> bool:
     low, high = limits(branch, index)
     curve = fmpq_poly([constant_term(part) for part in coefficients(goal.poly, index)])
     integer = branch.ring.generators[index].integer
-    zeros, turns = (
-        [x for root, _ in each.complex_roots() if root.imag == 0 and _between(low, x := root.real.mid().fmpq(), high)]
-        for each in (curve, curve.derivative())
-    )
+    zeros, turns = ([x for x in _real_roots(each) if _between(low, x, high)] for each in (curve, curve.derivative()))
     if zeros and not integer:
         return False
     if marks := [fmpq(x.ceil()) if integer else _simple(x) for x in zeros + turns]:
         marks = [x for x in marks if _between(low, x, high) or (integer and x == high)]
     if marks:
         cut = marks[0]
-    elif low is None or high is None:
-        cut = fmpq(0) if low is None and high is None else 2 * abs(low) + 1 if low is not None else -2 * abs(high) - 1
+    elif low is None:
+        cut = fmpq(0) if high is None else -2 * abs(high) - 1
+    elif high is None:
+        cut = 2 * abs(low) + 1
     else:
         cut = fmpq(((low + high) / 2).ceil()) if integer else (low + high) / 2
     if low is not None and cut <= low:
@@ -139,9 +139,14 @@ def by_bisection(branch: Branch, goal: Goal) -> bool:
     return _lemma(branch, goal, generator(index) - cut, lambda case: case.show(fresh))
 
 
+def _real_roots(curve: fmpq_poly) -> list[fmpq]:
+    roots: Any = curve.complex_roots()
+    return [root.real.mid().fmpq() for root, _ in roots if root.imag == 0]
+
+
 def _between(low: fmpq | None, x: fmpq, high: fmpq | None) -> bool:
     return (low is None or low < x) and (high is None or x < high)
 
 
 def _simple(x: fmpq) -> fmpq:
-    return fmpq((x * 1024).round(), 1024)
+    return fmpq((x * 1024).floor(), 1024)

@@ -18,16 +18,19 @@ _CONSTANT_BITS = 60
 
 def by_series(branch: Branch, goal: Goal) -> bool:
     """Tangents and Taylor polynomials, as in ln(1 + x) <= x."""
+    efforts = (0, 1) if goal.effort > 1 else (0,)
     for rest, weight, product, first in logarithms(branch, goal.poly):
         if rest and by_halves(branch, goal, rest):
             return True
         orient_term(branch, minus(product, "1"))
         above = branch.plausible(-weight, NONNEGATIVE)
-        if any(_by_law(branch, goal, first, law) for law in _logarithm_laws(product, above, goal.effort > 0)):
+        laws = list(_logarithm_laws(product, above, goal.effort > 0))
+        if any(_by_law(branch, goal, first, law, effort) for effort in efforts for law in laws):
             return True
     for index in branch.varying(goal.poly, "exp"):
         orders = range(1, 7 if goal.effort else 3)
-        if any(_by_law(branch, goal, index, ("exp series", branch.definition(index)[1], str(k))) for k in orders):
+        laws = [("exp series", branch.definition(index)[1], str(k)) for k in orders]
+        if any(_by_law(branch, goal, index, law, effort) for effort in efforts for law in laws):
             return True
     return False
 
@@ -44,14 +47,14 @@ def _logarithm_laws(argument: Term, above: bool, thorough: bool) -> Iterator[Ter
             yield "log series", scaled, "1"
 
 
-def _by_law(branch: Branch, goal: Goal, index: int, law: Term) -> bool:
+def _by_law(branch: Branch, goal: Goal, index: int, law: Term, effort: int) -> bool:
     def estimate(trial: Branch) -> bool:
         if law[0] == "log series":
             orient_term(trial, minus(law[1], "1"))
         record_law(trial, *law)
         return by_bounds_on(
             trial,
-            replace(goal, effort=min(goal.effort, 1)),
+            replace(goal, effort=effort),
             index,
             [fact for fact in trial.facts if fact not in branch.facts],
         )

@@ -73,6 +73,8 @@ def _record_across(branch: Branch, poly: Poly) -> bool:
         branch.note(("*", branch.term(poly), power(bridge.scale, -1)))
         branch.apply("law", *bridge.law)
         record(branch, bridge.far)
+        # The tactics try the latest facts first, and the original is usually the more useful.
+        branch.facts = tuple(sorted(branch.facts, key=lambda fact: fact in (poly, -poly)))
     return bridge is not None
 
 
@@ -238,7 +240,8 @@ _MEETINGS = {
 
 def limits(branch: Branch, index: int) -> tuple[fmpq | None, fmpq | None]:
     """The tightest numbers below and above one generator that a fact states outright."""
-    lows, highs = [], []
+    lows: list[fmpq] = []
+    highs: list[fmpq] = []
     for fact in branch.facts:
         if fact.total_degree() == 1 and generators_in(fact) == [index]:
             slope = fact.leading_coefficient()

@@ -16,7 +16,7 @@ from transbound.proofs.kernel import Theorem
 from transbound.proofs.search.probe import Point, Probe, Reading
 
 _GRID, _WALK, _DESCENT_STARTS, _DESCENT_STEPS, _MOST_CONFIRMED, _MOST_SAMPLES = 150, 450, 3, 500, 12, 300
-_LARGEST_WITH_SUMS = 60
+_LARGEST_WITH_SUMS, _LANDMARKS_TRIED = 60, 20
 _SMALL_TEXT = "1 0 2 1/2 -1 3 1/3 4 2/3 3/2 -2 5 1/4 3/4 -1/2 6 7 8 9 10 1/10 9/10 1/20 20"
 _SMALL = list(map(Fraction, _SMALL_TEXT.split()))
 _LARGE = [Fraction(10) ** k for k in (2, 3, 4, 6, 9, 12, 20, 40, 100, 300, 1000)]
@@ -43,24 +43,23 @@ class Points:
             self._visit(point)
             if self.counterexample is not None:
                 return
+        self._stretch()
         self._walk(_WALK)
         if not self._feasible():
             self.look_harder()
+        elif len(self.probe.free) <= 2:
+            self._descend(self._feasible()[0][0], 0)
 
     def look_harder(self) -> None:
         """A longer walk, and descents from the points that came closest."""
         self._walk(3 * _WALK)
         for measure in (0, 1):
-
-            def cost(reading: Reading, measure: int = measure) -> tuple[Any, ...]:
-                return reading.unmet, reading.shortfall, reading.margins[measure] if reading.margins else math.inf
-
             seen = list(self._seen.values())
-            for point, _ in [*seen[:1], *sorted(seen, key=lambda pair: cost(pair[1]))[:_DESCENT_STARTS]]:
-                self._descend(point, cost)
+            for point, _ in [*seen[:1], *sorted(seen, key=lambda pair: _cost(pair[1], measure))[:_DESCENT_STARTS]]:
+                self._descend(point, measure)
 
     def samples(self) -> list[Sequence[Value]]:
-        found = [reading.values for point, reading in self._feasible() if _height(point) < 200]
+        found = [reading.values for point, reading in self._feasible() if _height(point) < 300]
         first, rest = found[:8], found[8:]
         return first + self._random.sample(rest, min(len(rest), _MOST_SAMPLES))
 
@@ -89,6 +88,15 @@ class Points:
         is_clear = reading.margins is not None and reading.margins[1] < 0
         self._confirmations[outcome] -= not is_clear
         return (is_clear or self._confirmations[outcome] >= 0) and self.probe.confirm(point) == outcome
+
+    def _stretch(self) -> None:
+        """Each variable, and all at once, towards the far ends of its domain and at the landmarks."""
+        for start, _ in self._feasible()[:1]:
+            far = _LARGE[1::3]
+            for value in (*far, *(1 / x for x in far), *self._landmarks[-_LANDMARKS_TRIED:]):
+                moves = [{s: value} for s in self.probe.free if self._admits({s: value})]
+                for move in (*moves, {s: value for each in moves for s in each}):
+                    self._visit({**start, **move})
 
     def _walk(self, steps: int) -> None:
         if not self.probe.free or not self._seen:
@@ -122,20 +130,20 @@ class Points:
         )
         return Fraction(math.floor(value) + choose((0, 0, 1))) if domain.integer else value
 
-    def _descend(self, point: Point, cost: Callable[[Reading], tuple[Any, ...]]) -> None:
+    def _descend(self, point: Point, measure: int) -> None:
         """One variable at a time, with a step that doubles while it helps and halves when it does not."""
         steps = {
             symbol: Fraction(1) if self.probe.domains[symbol].integer else x / 2 or Fraction(1)
             for symbol, x in point.items()
         }
-        best = cost(self._visit(point))
+        best = _cost(self._visit(point), measure)
         for _ in range(_DESCENT_STEPS // max(len(steps), 1)):
             for symbol, step in steps.items():
                 if self.counterexample is not None:
                     return
                 for move in (step, -step):
                     there = {**point, symbol: point[symbol] + move}
-                    if self._admits(there) and (found := cost(self._visit(there))) < best:
+                    if self._admits(there) and (found := _cost(self._visit(there), measure)) < best:
                         point, best, steps[symbol] = there, found, 2 * move
                         break
                 else:
@@ -169,6 +177,11 @@ class Points:
         return {**point, symbol: now}
 
 
+def _cost(reading: Reading, measure: int) -> tuple[Any, ...]:
+    """Meeting the hypotheses comes first, and then one of the claim's two margins."""
+    return reading.unmet, reading.shortfall, reading.margins[measure] if reading.margins else math.inf
+
+
 def _least(high: int, holds: Callable[[int], bool]) -> int:
     """A number up to `high` at which `holds` turns true, given that it is true at `high`."""
     low = 0
@@ -192,7 +205,7 @@ def _landmarks(numbers: Iterable[Fraction]) -> set[Fraction]:
     marks = sorted({abs(x) for x in numbers if x})
     marks += [(a + b) / 2 for a, b in pairwise(marks)]
     marks += [1 / x for x in marks]
-    return {y for x in marks for y in (x, -x, x + 1, x - 1, 2 * x, x * x, Fraction(math.isqrt(math.floor(x))))}
+    return {y for x in marks for y in (x, -x, x + 1, x - 1, 2 * x, x / 2, x * x, Fraction(math.isqrt(math.floor(x))))}
 
 
 def _by_height(values: dict[Symbol, list[Fraction]]) -> Iterator[Point]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 from flint import arb, ctx, fmpq
@@ -153,7 +153,7 @@ def _room(relation: Relation, values: Mapping[Symbol, Value]) -> _Room | None:
     left, right = _value(relation.left, values), _value(relation.right, values)
     if left is None or right is None:
         return None
-    difference = left - right
+    difference: Any = left - right
     sign = (difference > 0) - (difference < 0)
     is_tie = sign == 0 and 0 not in relation.signs
     above, below = 1 in relation.signs, -1 in relation.signs

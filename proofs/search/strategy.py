@@ -21,8 +21,9 @@ from transbound.proofs.search.rewriting import by_rewriting, is_reducible
 from transbound.proofs.search.samples import Sample
 
 MAX_SUBGOALS, MAX_SPLITS = 3000, 6
-_QUICK_SUBGOALS, _MAX_DEPTH, _MAX_MONOMIALS = 150, 40, 1500
+_FIRST_SUBGOALS, _QUICK_SUBGOALS, _MAX_DEPTH, _MAX_MONOMIALS = 500, 150, 40, 1500
 
+Samples = Sequence[Sequence[fmpq | arb]]
 Tactic = Callable[[Branch, Goal], bool]
 
 
@@ -30,10 +31,10 @@ class GaveUp(Exception):
     """No certificate was found. The message says what was missing, if that is known."""
 
 
-def find_certificate(theorem: Theorem, point: Mapping[str, Term], samples: Sequence[Sequence[fmpq | arb]]) -> Any:
+def find_certificate(theorem: Theorem, point: Mapping[str, Term], samples: Samples, *, thorough: bool) -> Any:
     """`point` meets the hypotheses, and so do `samples`, which list the variables in the theorem's order."""
     names: dict[str, Term] = {}
-    anywhere = _start(theorem, names, samples)
+    anywhere = _start(theorem, names, samples, MAX_SUBGOALS if thorough else _FIRST_SUBGOALS)
     _settle_or_give_up(anywhere, theorem.premises(), theorem.goals())
     names.update(point)
     there = Branch(Search(_show, (), names, MAX_SUBGOALS), Ring({}), [])
@@ -44,14 +45,14 @@ def find_certificate(theorem: Theorem, point: Mapping[str, Term], samples: Seque
 
 def find_contradiction(theorem: Theorem) -> Any:
     names: dict[str, Term] = {}
-    anywhere = _start(theorem, names, [])
+    anywhere = _start(theorem, names, [], _FIRST_SUBGOALS)
     _settle_or_give_up(anywhere, theorem.premises(), [("0", POSITIVE)])
     return _certificate(names, proof=anywhere.steps)
 
 
-def _start(theorem: Theorem, names: dict[str, Term], samples: Sequence[Sequence[fmpq | arb]]) -> Branch:
+def _start(theorem: Theorem, names: dict[str, Term], samples: Samples, fuel: int) -> Branch:
     ring = Ring(theorem.variables())
-    branch = Branch(Search(_show, theorem.premises(), names, MAX_SUBGOALS), ring, [Sample(ring, s) for s in samples])
+    branch = Branch(Search(_show, theorem.premises(), names, fuel), ring, [Sample(ring, s) for s in samples])
     for term, signs in theorem.ranges():
         branch.context.learn(branch.value(term), signs)
     for term, _ in theorem.ranges():
@@ -161,7 +162,7 @@ def _tactics(branch: Branch, goal: Goal) -> Iterator[Tactic]:
         yield from (algebraic.by_bounds, algebraic.by_completing_square, algebraic.by_pairing_terms, by_bridge)
         yield from (algebraic.by_margin, estimates.by_series)
     else:
-        yield from (cases.by_bisection, by_linear_programming, by_bridge, estimates.by_series)
+        yield from (cases.by_bisection, by_linear_programming, estimates.by_series, by_bridge)
         yield from (cases.by_contradiction, algebraic.by_pairing_terms, cases.by_cases)
         yield estimates.by_rounding_constants
 
@@ -193,4 +194,4 @@ def _certificate(names: Mapping[str, Term], **parts: Any) -> dict[str, Any]:
             labels[item] = f"#{len(terms) - 1}"
         return labels.get(item, item)
 
-    return {"terms": terms} | plain(parts)
+    return {"terms": terms, **plain(parts)}
