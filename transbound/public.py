@@ -11,6 +11,7 @@ from transbound.bounds.truncation import Complexity, complexity
 from transbound.certifying import certify
 from transbound.common.errors import InputError
 from transbound.common.reals import Enclosure
+from transbound.files.datasets import read_dataset
 from transbound.sweeps import Sweep, sweep
 from transbound.verify import families
 from transbound.verify.auditing import audit
@@ -107,6 +108,7 @@ __all__ = [
     "quantity",
     "rademacher",
     "rate",
+    "read_dataset",
     "replay",
     "sensitivity",
     "solution_stability",

@@ -25,8 +25,8 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     return data
 
 
-def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
-    decoded = from_bytes(read_bytes(path, limit)).best()
+def read_text(path: Path, limit: int = MAX_FILE_BYTES, encodings: list[str] | None = None) -> str:
+    decoded = from_bytes(read_bytes(path, limit), cp_isolation=encodings).best()
     if decoded is None:
-        raise InputError(f"{path} is not a text file; save it as CSV or JSON")
+        raise InputError(f"{path} is not a text file, or has an unusual encoding; save it as text in UTF-8")
     return str(decoded)

@@ -117,7 +117,7 @@ def _is_title(cells: list[str], rest: list[Row], width: int) -> bool:
     if is_number(filled[0]) or filled[0] in BLANK or filled[0] in below:
         return False
     if padded:
-        return filled == cells[:1] and _numeric(below)
+        return filled == cells[:1] and _vote([cells[0], *below]) is not None
     return " " in filled[0] or filled[0].endswith(":") or (2 * len(filled) <= width and not any(map(is_number, filled)))
 
 

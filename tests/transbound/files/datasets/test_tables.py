@@ -44,6 +44,7 @@ SAVED_AS = {
     "decimal_commas.csv": text(TABLE, ";", ","),
     "quoted_decimal_commas.csv": text(TABLE, ",", ","),
     "utf16.txt": text(TABLE, "\t").encode("utf-16"),
+    "windows.csv": text(TABLE).encode("cp1252"),
     "bom.csv": text(TABLE).encode("utf-8-sig"),
     "old_mac.csv": text(TABLE, lineterminator="\r"),
     "quoted.csv": text(TABLE, "|", quoting=csv.QUOTE_ALL),
@@ -108,6 +109,11 @@ def test_the_encoding_of_features(read):
     assert "left out column 4 ('d'): constant" in found.summary()
 
 
+def test_typographic_minus_signs_are_not_taken_for_another_code_page(read):
+    content = text([[-i / 8, -i * i / 16, i % 2] for i in range(1, 30)])
+    assert_same(read(content.replace("-", "−"), label=3), read(content, label=3))
+
+
 def test_huge_numbers_do_not_overflow(read):
     assert read("x,class\n1e308,a\n0,b\n-1e308,a\n").X.ravel() == pytest.approx([1.5**0.5, 0, -(1.5**0.5)])
 
@@ -129,6 +135,7 @@ def test_labels_do_not_change_the_features(read, header):
 def test_a_header_above_words_alone(read):
     rows = "y,n,a\nn,y,b\ny,y,a\nn,n,b\n" * 2
     assert_same(read("tax,arms,party\n" + rows, label=3), read(rows, label=3))
+    assert_same(read("Votes,,\n" + rows, label=3), read(rows, label=3))
 
 
 def test_identifiers_and_dates_are_left_out(read):
