@@ -20,7 +20,7 @@ from transbound.proofs.search.polynomials import primitive
 from transbound.proofs.search.rewriting import by_rewriting, is_reducible
 from transbound.proofs.search.samples import Sample
 
-MAX_SUBGOALS, MAX_SPLITS = 3000, 6
+MAX_SUBGOALS, MAX_SPLITS = 1500, 6
 _FIRST_SUBGOALS, _QUICK_SUBGOALS, _MAX_DEPTH, _MAX_MONOMIALS = 500, 150, 40, 1500
 
 Samples = Sequence[Sequence[fmpq | arb]]
