@@ -33,7 +33,7 @@ def plain_estimate(U):
 
 
 def best_microseconds(functions):
-    times = np.empty((7, len(functions)))
+    times = np.empty((15, len(functions)))
     for row in times:
         for i, function in enumerate(functions):
             started = time.process_time()
