@@ -1,6 +1,6 @@
 """How often each method's guarantee fails over uniform splits of real data, beside what delta allows.
 
-    python benchmarks/coverage.py [FILE --label COL] [--splits N] [--delta D]
+    python benchmarks/coverage.py [FILE --label COL] [--splits N] [--delta D] [--learner NAME]
 
 The graph, its inverses and its clusterings are computed once. Fails if a method's count of failures is implausible,
 at the 0.1% level, for a chance of delta.
@@ -38,11 +38,12 @@ def main() -> int:
     parser.add_argument("--label")
     parser.add_argument("--splits", type=int, default=1000)
     parser.add_argument("--delta", type=Fraction, default=Fraction(1, 20))
+    parser.add_argument("--learner", default="auto", help="for hold-out")
     options = parser.parse_args()
     data = read_dataset(options.file, label=options.label)
     points, results, start = Points(data.X, data.W), defaultdict(list), time.process_time()
     for seed in range(options.splits):
-        task = Task(points, reveal(data.y, Fraction(1, 3), seed), np.array(data.classes), seed)
+        task = Task(points, reveal(data.y, Fraction(1, 3), seed), np.array(data.classes), seed, options.learner)
         for name, outcome in outcomes(task, options.delta).items():
             results[name].append((outcome.guarantee.max_errors, int((outcome.codes != data.y).sum())))
 

@@ -99,8 +99,9 @@ def _leading_eigenvectors(W: sparse.csr_array, count: int) -> Floats:
     scale = sparse.diags_array(1 / np.sqrt(degrees + (degrees.mean() / 10 or 1)))
     similarity = scale @ W @ scale
     if n <= _DENSE_ROWS:
-        values, vectors = linalg.eigh(similarity.toarray(), subset_by_index=(n - count, n - 1))
+        # The driver for a subset can fail on the repeated eigenvalues of cliques.
+        values, vectors = linalg.eigh(similarity.toarray(), driver="evd")
     else:
         start = np.random.default_rng(0).standard_normal((n, count))
         values, vectors = lobpcg(similarity, start, tol=1e-3, maxiter=40)[:2]
-    return np.asarray(vectors[:, np.argsort(-values, kind="stable")])
+    return np.asarray(vectors[:, np.argsort(-values, kind="stable")[:count]])

@@ -11,6 +11,7 @@ from transbound.bounds.certificates.methods import ALL, METHODS, read_method
 from transbound.bounds.certificates.named_learners import read_name
 from transbound.bounds.certificates.own_estimator import check_estimator
 from transbound.bounds.certificates.task import DEFAULT_HOLDOUT, Codes, Points, Task
+from transbound.bounds.learners.arrays import is_sparse
 from transbound.common.errors import InputError, LimitError, brief
 from transbound.common.values import integer, rational, short_text
 
@@ -41,7 +42,7 @@ def certify_points(
         raise InputError(f"the method {name} has its own learner; leave out the learner, or use the method holdout")
     if len(y) != points.n:
         raise InputError(f"X has {points.n:,} rows and y has {len(y):,} labels; give -1 for each unlabelled row")
-    rows = table.tocsr() if hasattr(table, "tocsr") else table
+    rows = table.tocsr() if is_sparse(table) else table
     task = Task(points, y, classes, integer("seed", seed, least=0), learner, _read_holdout(holdout), rows)
     _check_labels(task)
     return issue(task, name, level, drawn_here=drawn_here)

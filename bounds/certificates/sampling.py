@@ -36,7 +36,7 @@ def _order(task: Task) -> Iterator[str]:
 
 def _balance(task: Task, predicted: Codes) -> Iterator[str]:
     """Equal counts are not rare among two equally common classes, so then the other rows must look different."""
-    counts = np.bincount(task.y[task.labelled])
+    counts = np.bincount(task.y[task.labelled], minlength=len(task.classes))
     if np.ptp(counts) > 1 or counts.min() < 3:
         return
     # The most that any population gives to counts as even as these, to the accuracy that a warning needs.

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from transbound.bounds.certificates.guarantee import Guarantee, Terms, conclude
-from transbound.bounds.learners.arrays import Floats, float_matrix
+from transbound.bounds.learners.arrays import Floats, float_matrix, is_sparse
 from transbound.bounds.learners.labels import UNLABELLED
 from transbound.bounds.learners.neighbours import neighbour_graph
 from transbound.bounds.learners.sample import Sample
@@ -51,7 +51,7 @@ class Points:
 
 def _symmetric(W: Any) -> sparse.csr_array:
     """Checked, and exactly symmetric."""
-    weights: Any = W if sparse.issparse(W) else float_matrix("W", W)
+    weights = W if is_sparse(W) else float_matrix("W", W)
     return Sample.read(weights, np.zeros(weights.shape[0]), [0]).W
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from transbound.bounds.learners.arrays import Floats, floats
+from transbound.bounds.learners.arrays import Floats, floats, is_sparse
 from transbound.bounds.learners.labels import UNLABELLED, label_array
 from transbound.common.errors import InputError, brief
 from transbound.files.datasets.features import MAX_CATEGORIES, encode_numbers
@@ -36,7 +36,7 @@ def read_labels(y: Any) -> tuple[NDArray[np.intp], NDArray[Any]]:
 
 def read_features(X: Any) -> Floats | sparse.csr_array:
     """Dense columns are encoded as a file's are. Sparse ones are kept as they are."""
-    if hasattr(X, "tocsr") and X.ndim == 2 and min(X.shape):
+    if is_sparse(X) and X.ndim == 2 and min(X.shape):
         rows = X.tocsr()
         # scikit-learn's sparse routines take 32-bit indices only.
         stored = floats("X", rows.data), rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
