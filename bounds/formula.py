@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sympy import Expr, Symbol
 
 from transbound.bounds.backends import arrays, precise, rigorous
+from transbound.bounds.backends.tree import Guarded
 from transbound.bounds.domain import Domain
 from transbound.bounds.expressions import Builder, as_expression, expand_names
 from transbound.bounds.operand import Operand
@@ -135,7 +136,7 @@ class Formula(Operand):
         return f"${self.latex()}$"
 
     def _sympy_(self) -> Expr:
-        return self.written
+        return Guarded(self.written, *self.guards) if self._given_guards else self.written
 
     def _takes(self) -> str:
         return f"{self.id or 'the expression'} takes {', '.join(self.parameters) or 'no parameters'}"

@@ -9,7 +9,7 @@ from transbound.bounds.formula import Formula
 from transbound.bounds.symbols import Q, S, beta, c0, c_u, delta, eps, gamma, gamma_g, k, m, mu1, mu2, n, p, p0, u
 from transbound.bounds.truncation import Complexity, complexity
 from transbound.certifying import certify
-from transbound.common.errors import InputError
+from transbound.common.errors import InputError, LimitError
 from transbound.common.reals import Enclosure
 from transbound.files.datasets import read_dataset
 from transbound.sweeps import Sweep, sweep
@@ -61,6 +61,7 @@ __all__ = [
     "Enclosure",
     "Formula",
     "InputError",
+    "LimitError",
     "Q",
     "Rate",
     "S",

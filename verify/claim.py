@@ -8,10 +8,11 @@ from typing import Any, Literal
 from transbound.bounds.domain import Domain
 from transbound.bounds.expressions import as_expression
 from transbound.bounds.sources import Source
+from transbound.bounds.symbols import default_domain
 from transbound.common.work import check_deadline
 from transbound.verify.completion import Completion
 from transbound.verify.families.family import Family
-from transbound.verify.instance import Instance, with_test_size
+from transbound.verify.instance import ARRAYS, Instance, with_test_size
 from transbound.verify.quantity import Quantity
 from transbound.verify.statement import Outcome, Statement
 
@@ -62,6 +63,8 @@ class Check:
     def outcomes(self, instances: Iterable[Instance], *, most_steps: int | None = None) -> Iterator[Outcome]:
         for instance in instances:
             check_deadline()
+            if not self.family.size_name:
+                self._check_domains(instance)
             for complete in self.completion_for(instance).instances({**instance, **self.fixed}, most_steps=most_steps):
                 if outcome := self.at({**complete, **self.fixed} if self.fixed else complete):
                     yield outcome
@@ -81,6 +84,13 @@ class Check:
             doubted = {"holds": None, "reason": _ON_FLOATS} if outcome.holds is False else {}
             return replace(outcome, on_floats=True, **doubted)  # type: ignore[arg-type]
         return outcome
+
+    def _check_domains(self, given: Instance) -> None:
+        """SymPy has simplified the claim on the assumption that each symbol lies in its domain."""
+        for statement in (self.statement, *self.conditions):
+            for symbol in statement.symbols:
+                if symbol.name in given and symbol.name not in ARRAYS:
+                    default_domain(symbol).read(symbol.name, given[symbol.name])
 
     def completion_for(self, instance: Instance) -> Completion:
         given = (*with_test_size(instance), *self.fixed)

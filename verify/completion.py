@@ -12,7 +12,7 @@ from transbound.bounds.backends.tree import compile_tree
 from transbound.bounds.domain import POSITIVE, Domain
 from transbound.bounds.monotone import direction
 from transbound.bounds.notation.limits import limited_work
-from transbound.bounds.symbols import default_domain, symbol_named
+from transbound.bounds.symbols import PARAMETERS, default_domain, symbol_named
 from transbound.common.digits import to_digits
 from transbound.common.errors import InputError, LimitError
 from transbound.verify.instance import ARRAYS, Instance, with_test_size
@@ -44,8 +44,12 @@ class Completion:
         symbols = {symbol.name: symbol for each in statements for symbol in each.symbols}
         quantities = [quantity for each in statements for quantity in each.quantities]
         for quantity in quantities:
-            if lacking := ARRAYS.intersection(quantity.inputs).difference(given):
-                raise InputError(f"{quantity.id} needs {min(lacking)}, but the instances give {', '.join(given)}")
+            # A name that only a user's function knows is more likely a slip than a parameter meant to range.
+            may_range = (PARAMETERS.keys() | symbols.keys()) - {"m", "u", "k", *ARRAYS}
+            if lacking := set(quantity.inputs).difference(given, may_range):
+                raise InputError(
+                    f"{quantity.id} needs {min(lacking)}, but the instances give {', '.join(given) or 'nothing'}"
+                )
         if clash := ARRAYS.intersection(symbols, given):
             raise InputError(f"{min(clash)} is an array of the instance, so it cannot stand for a number; rename it")
         missing = dict.fromkeys(name for each in statements for name in each.inputs if name not in given)

@@ -39,6 +39,19 @@ def check_shapes(instance: Instance) -> None:
         raise InputError(f"m + u is {count_points(instance)}, but there are {points} points")
 
 
+def with_sizes_settled(instance: Instance) -> Instance:
+    """A user's instance with n turned into whichever of m and u is missing, and its sizes checked."""
+    settled = dict(instance)
+    if (n := settled.pop("n", None)) is not None:
+        for missing, other in ("mu", "um"):
+            if missing not in settled and other in settled:
+                settled[missing] = read_input(missing, n - settled[other])
+        if count_points(settled) != n:
+            raise InputError(f"n = {n} must be m + u, and the number of points; give m or u beside it")
+    check_shapes(settled)
+    return settled
+
+
 def count_points(instance: Instance) -> int | None:
     """n, where the instance shows it."""
     if "u" in instance and "m" in instance:

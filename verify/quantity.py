@@ -15,7 +15,7 @@ from transbound.bounds.symbols import ALIASES, PARAMETERS
 from transbound.common.errors import InputError, brief
 from transbound.common.reals import Real
 from transbound.verify.exact import Law
-from transbound.verify.instance import Instance
+from transbound.verify.instance import ARRAYS, Instance, read_input, with_sizes_settled, with_test_size
 
 Range = tuple[Any, Any]
 """The least and the most that a quantity can be for trivial reasons: numbers, expressions, or None for no limit."""
@@ -70,9 +70,17 @@ class Quantity(Operand):
         given = dict(zip(names, positional, strict=False)) | {ALIASES.get(k, k): v for k, v in named.items()}
         if len(given) < len(positional) + len(named):
             raise InputError(f"too many values: {self._takes()}")
+        if self._needs_sizes_settled(given):
+            sizes = {name: read_input(name, value) for name, value in given.items() if name in (*ARRAYS, "m", "u", "n")}
+            given = {**given, **with_test_size(with_sizes_settled(sizes))}
+            given = {name: value for name, value in given.items() if name in names or name not in ("u", "n")}
         if unknown := [name for name in given if name not in names]:
             raise InputError(f"unknown input {brief(unknown[0])}: {self._takes()}")
         return self.at(given)
+
+    def _needs_sizes_settled(self, given: Instance) -> bool:
+        """u may be left to follow from a matrix or from n, or be given although a matrix implies it."""
+        return "m" in given and ("n" in given or ("u" in given) != ("u" in self.inputs))
 
     def arguments(self, instance: Instance) -> dict[str, Any]:
         if missing := [name for name in self.inputs if name not in instance]:

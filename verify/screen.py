@@ -31,6 +31,7 @@ from transbound.verify.statement import Cleared, Outcome, Statement
 Mask = NDArray[np.bool_]
 
 _BATCH = 16_000
+_TABLE_ROWS = 250_000
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,10 @@ class Rows:
     """Steps of the tails of populations of n points. A step ends at eps = excess/scale, and is n/scale long."""
 
     n: int
-    m: NDArray[np.intp]
-    k: NDArray[np.intp]
-    excess: NDArray[np.intp]
-    scale: NDArray[np.intp]
+    m: NDArray[Any]
+    k: NDArray[Any]
+    excess: NDArray[Any]
+    scale: NDArray[Any]
     tail: NDArray[np.float64]
 
     def __getitem__(self, chosen: Any) -> "Rows":
@@ -71,7 +72,7 @@ class Box:
         self._size = len(rows)
         whole = {"m": rows.m, "u": rows.n - rows.m, "k": rows.k}
         steps = {ABOVE.name: rows.excess, BELOW.name: np.maximum(rows.excess - rows.n, 0)}
-        self.by_name = {name: Interval(*[values.astype(float)] * 2) for name, values in whole.items()}
+        self.by_name = {name: Interval(*[values.astype(float, copy=False)] * 2) for name, values in whole.items()}
         for name, top in steps.items() if probe.eps != ABOVE else [(ABOVE.name, rows.excess)]:
             nearest = top / rows.scale
             self.by_name[name] = intervals.outwards(nearest, nearest)
@@ -248,14 +249,10 @@ class Screen:
         return cleared, cleared & informative, possible & ~cleared, margin
 
     def _batches(self, n: int, splits: Iterable[int]) -> Iterator[Rows]:
-        pending: list[tuple[Any, ...]] = []
-        waiting = list(splits)
-        for m in waiting:
-            tails = tail_tables.upper_tails(m, n - m)
-            pending.append((np.full(len(tails.k), m), *tails))
-            if m == waiting[-1] or sum(len(columns[0]) for columns in pending) > _BATCH:
-                yield self.rows(n, *map(np.concatenate, zip(*pending, strict=True)))
-                pending.clear()
+        waiting, together = list(splits), max(8 * _TABLE_ROWS // n**2, 1)
+        for first in range(0, len(waiting), together):
+            rows = self.rows(n, *tail_tables.upper_tails(n, waiting[first : first + together]))
+            yield from (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH))
 
 
 _ZERO = Enclosed(0.0, 0.0, np.False_)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import sympy
@@ -127,6 +127,10 @@ class Statement:
         )
 
     def __str__(self) -> str:
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
         operator = self.written.rel_op.replace("==", "=")
         return f"{to_text(self.written.lhs)} {operator} {to_text(self.written.rhs)}"
 

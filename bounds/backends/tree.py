@@ -35,6 +35,18 @@ class Undefined(InputError):
     """The expression has no real value at this point."""
 
 
+class Guarded(sympy.Function):  # type: ignore[misc]
+    """Its first argument, which has a value only where the others have one. SymPy's algebra cannot cancel them."""
+
+    is_real = True
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"({printer._print(self.args[0])})"
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        return rf"\left({printer._print(self.args[0])}\right)" + (f"^{{{exp}}}" if exp else "")
+
+
 @dataclass(eq=False)
 class Node:
     """`operation` names a method of a back end. Equal subexpressions share one node, so each is computed once."""
@@ -128,6 +140,9 @@ class _Compiler:
             return self._power(*expr.args)
         if isinstance(expr, sympy.Min | sympy.Max):
             return _fold("minimum" if isinstance(expr, sympy.Min) else "maximum", map(self.node, expr.args))
+        if isinstance(expr, Guarded):
+            value, *guards = expr.args
+            return _fold("add", [self.node(value), *(self._apply("multiply", sympy.S.Zero, each) for each in guards)])
         if isinstance(expr, sympy.factorial):
             return self._apply("gamma", expr.args[0] + 1)
         if expr.func in _FUNCTIONS:

@@ -34,8 +34,9 @@ def test_a_true_bound_survives_the_outward_search():
 
 @given(st.integers(1, 40), st.integers(1, 40))
 def test_the_tables_hold_every_positive_step_within_their_stated_error(m, u):
-    n, tails = m + u, tail_tables.upper_tails(m, u)
-    listed = {(k, j): tail for k, j, tail in zip(*(column.tolist() for column in tails), strict=True)}
+    n = m + u
+    rows = zip(*(column.tolist() for column in tail_tables.upper_tails(n, [m, u] if m != u else [m])), strict=True)
+    listed = {(int(k), int(j)): tail for size, k, j, tail in rows if size == m}
     assert listed.keys() == {(k, j) for k in range(n + 1) for j in range(min(m, k) + 1) if j * n > k * m}
     for (k, j), tail in listed.items():
         exact = Fraction(sum(math.comb(k, i) * math.comb(n - k, m - i) for i in range(j, m + 1)), math.comb(n, m))
@@ -95,6 +96,7 @@ def test_a_bound_that_is_undefined_only_at_large_sizes():
 
 def test_what_sympy_cancels_must_still_be_defined():
     assert tb.check("mean_tail <= (m - u)/(m - u) * exp(-m eps^2)").verdict == "undecided"
+    assert tb.check(tb.mean_tail <= 2 * tb.formula("(m - u)/(m - u) * exp(-m eps^2)")).verdict == "undecided"
 
 
 def test_the_extremal_class_refutes_what_random_ones_miss():
@@ -114,6 +116,12 @@ def test_a_free_name_ranges_and_the_scope_says_so():
     found = tb.check("mean_tail <= exp(-C m eps^2)", where="C <= 2", max_n=6)
     assert found.verdict == "checked"
     assert "C ranging freely" in found.scope
+
+
+def test_an_instance_may_give_n_in_place_of_u():
+    assert tb.check("mean_tail <= 0", over=[{"m": 3, "n": 7, "k": 2}]).witness["u"] == 4
+    assert tb.mean_tail(m=2, n=4, k=2, eps="1/2") == Fraction(1, 6)
+    assert tb.rademacher(V=[[1, 0], [0, 1]], m=1, u=1) == Fraction(3, 4)
 
 
 def test_another_papers_notation():
@@ -143,6 +151,10 @@ def test_a_float_in_the_bound_cannot_refute_a_tie():
         ("rademacher <= 1", {"over": tb.families.classes}, "call it"),
         ("rademacher <= V", {}, "rename"),
         ("rademacher <= 1", {"over": [{"V": [[1, 0]], "m": 2}]}, "less than the number of points"),
+        ("mean_tail <= eq18.slack", {"over": {"m": 3, "u": 3, "k": 2, "delta": 5}}, "delta must be"),
+        ("mean_tail <= 1", {"over": {"m": 3, "u": 3, "K": 2}}, "needs k"),
+        ("mean_tail <= 1", {"over": {"m": 3, "u": 3, "n": 7, "k": 2}}, "must be m"),
+        (tb.quantity(lambda kk: kk) <= tb.m, {"over": tb.families.populations()}, "needs kk"),
         ("lemma2", {}, "audit lemma2"),
         (tb.m > 0, {}, "already True"),
         (tb.mean_tail, {}, "must be a relation"),

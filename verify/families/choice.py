@@ -18,7 +18,7 @@ from transbound.verify.families.networks import GRAPHS
 from transbound.verify.families.offered import classes, graphs, populations, sizes_up_to
 from transbound.verify.families.samples import POPULATIONS
 from transbound.verify.families.splits import SPLITS
-from transbound.verify.instance import ARRAYS, Instance, check_shapes, read_input
+from transbound.verify.instance import ARRAYS, Instance, read_input, with_sizes_settled
 from transbound.verify.quantities import QUANTITIES, kernel_rademacher, lipschitz_tail
 from transbound.verify.quantity import Quantity
 
@@ -36,8 +36,10 @@ class Ground(NamedTuple):
 def ground_for(quantities: Sequence[Quantity], names: Iterable[str], over: object, max_n: int | None) -> Ground:
     """`max_n` replaces the sizes that are swept, and ends the work there."""
     ground = _implied(quantities, set(names)) if over is None else _given(over)
-    if max_n is None or not ground.family.size_name:
+    if max_n is None or (over is None and not ground.family.size_name):
         return ground
+    if not ground.family.size_name:
+        raise InputError("max_n applies to a family; given instances can be narrowed with where, as in n <= 10")
     return Ground(replace(ground.family, sizes=sizes_up_to(max_n, ground.family.sizes[0])), None, ground.draws)
 
 
@@ -87,6 +89,8 @@ def _given(over: Any) -> Ground:
             return _given(FAMILY_OF[over])
         family = replace(_listed([], "the given strategy"), drawn=lambda _: over.map(read_instance), sizes=())
         return Ground(family, draws=2 * _DRAWS)
+    if hasattr(over, "to_dict") and hasattr(over, "columns"):
+        return _given(over.to_dict("records"))
     if isinstance(over, Mapping):
         return Ground(_listed([over], "the given instance"))
     if isinstance(over, Iterable) and not isinstance(over, str):
@@ -113,12 +117,11 @@ def read_instance(given: object) -> Instance:
         raise InputError(f"an instance must be a dict from names to values, not {brief(given)}")
     named = {str(ALIASES.get(name, name)): value for name, value in given.items()}
     instance = {name: _read(name, value) for name, value in named.items()}
-    check_shapes(instance)
-    return instance
+    return with_sizes_settled(instance)
 
 
 def _read(name: str, value: Any) -> Any:
-    if name in ARRAYS or name in ("m", "u"):
+    if name in ARRAYS or name in ("m", "u", "n"):
         return read_input(name, value)
     if isinstance(value, numbers.Integral):
         return int(value)
