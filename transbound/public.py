@@ -11,6 +11,7 @@ from transbound.bounds.truncation import Complexity, complexity
 from transbound.certifying import certify
 from transbound.common.errors import InputError, LimitError
 from transbound.common.reals import Enclosure
+from transbound.common.resources import resources
 from transbound.files.datasets import read_dataset
 from transbound.sweeps import Sweep, sweep
 from transbound.verify import families
@@ -111,6 +112,7 @@ __all__ = [
     "rate",
     "read_dataset",
     "replay",
+    "resources",
     "sensitivity",
     "solution_stability",
     "solve",

@@ -163,7 +163,7 @@ def _instances(joint: Statement, domains: Mapping[str, Domain], over: object, se
             yield from (outcome.instance for outcome in listing.outcomes(family.of_size(size, seed)))
     else:
         drawn = (
-            each.instance for stage in stages(listing, seed) for each in stage.findings if isinstance(each, Outcome)
+            each.instance for stage in stages(listing, seed) for each in stage.findings() if isinstance(each, Outcome)
         )
         yield from {to_text(dict(sorted(instance.items()))): instance for instance in drawn}.values()
 

@@ -9,9 +9,10 @@ from transbound.common.errors import LimitError
 from transbound.common.tables import Tabular
 from transbound.common.work import limits, map_chunks, seconds_left, workers
 from transbound.verify.claims import CLAIMS, find_claim
-from transbound.verify.judge import Tally, run_scope, verdict_from
+from transbound.verify.judge import run_scope, verdict_from
 from transbound.verify.power import powers
 from transbound.verify.stages import size_stages
+from transbound.verify.tally import Tally
 from transbound.verify.verdict import Power, Verdict
 
 
@@ -83,5 +84,5 @@ def _wider_scope(task: tuple[str, list[Tally], int, float]) -> tuple[str, list[T
     pairs = [pair for pair in zip(CLAIMS[id].checks, tallies, strict=True) if pair[0].family.wider]
     for check, tally in pairs if seconds > 0 else ():
         with limits(budget=seconds / len(pairs)):
-            tally.run(check, size_stages(check, check.family.wider, seed))
+            tally.extend(Tally.of(check, stage) for stage in size_stages(check, check.family.wider, seed))
     return id, tallies

@@ -1,7 +1,7 @@
 """The best constant in a user's claim that the searched scope allows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -12,7 +12,7 @@ from transbound.common.tables import Tabular
 from transbound.common.values import fraction_text
 from transbound.common.work import DEFAULT_BUDGET, limits, seconds_left
 from transbound.verify.claim import Check, Claim
-from transbound.verify.conjecture import Conjecture, Let, read_conjecture
+from transbound.verify.conjecture import Conjecture, Let, Typed, read_conjecture
 from transbound.verify.instance import to_json, to_text
 from transbound.verify.judge import judge
 from transbound.verify.ratchet import NoValueHolds, Ratchet, ends_of
@@ -91,13 +91,15 @@ def constant(
     name = canonical_name(str(name))
     _check_request(conjecture, name)
 
+    typed = Typed.of(claim, where, let, max_n)
     general = conjecture.claim(over=over, max_n=max_n).checks[0]
 
     def check_at(value: Fraction) -> Check:
         return general.with_fixed({name: value})
 
     def verdict_at(value: Fraction) -> Verdict:
-        return judge(Claim(conjecture.reading, check_at(value)), seed=seed)
+        recipe = replace(typed, fixed=((name, value),)) if typed and over is None else None
+        return judge(Claim(conjecture.reading, check_at(value)), seed=seed, recipe=recipe)
 
     low, high = ends_of(conjecture.domains[name])
     with limits(budget=budget):
@@ -147,7 +149,7 @@ def _strong_and_weak(
     explorations = [stages(check_at(value), seed) for value in (low, high)]
     for pair in zip(*explorations, strict=True):
         for stage, ends in zip(pair, ((low, high), (high, low)), strict=True):
-            if any(isinstance(found, Outcome) and not found.holds for found in stage.findings):
+            if any(isinstance(found, Outcome) and not found.holds for found in stage.findings()):
                 return ends
     return None
 

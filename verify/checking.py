@@ -6,7 +6,7 @@ from dataclasses import replace
 from transbound.common.errors import LimitError
 from transbound.common.work import DEFAULT_BUDGET, limits
 from transbound.verify.claim import Claim
-from transbound.verify.conjecture import Let, as_list, read_conjecture
+from transbound.verify.conjecture import Let, Typed, read_conjecture
 from transbound.verify.judge import judge
 from transbound.verify.quantities import QUANTITIES
 from transbound.verify.standalone import confirming_script
@@ -30,13 +30,11 @@ def check(
     """
     conjecture = read_conjecture(claim, where, let)
     judged = conjecture.claim(over=over, max_n=max_n)
+    typed = Typed.of(claim, where, let, max_n)
     with limits(budget=budget):
-        found = judge(judged, seed=seed)
-    typed = [claim, *as_list(where), *(let or {}).values()]
-    if all(isinstance(item, str | int) for item in typed):
-        origin = {"claim": claim, "where": as_list(where), "let": {name: str(v) for name, v in (let or {}).items()}}
-    else:
-        origin = {"claim": conjecture.reading, "where": list(map(str, conjecture.conditions)), "let": {}}
+        found = judge(judged, seed=seed, recipe=typed if over is None else None)
+    stated = typed or Typed(conjecture.reading, tuple(map(str, conjecture.conditions)), (), max_n)
+    origin = {"claim": stated.claim, "where": list(stated.where), "let": dict(stated.let)}
     statements = [*conjecture.statements, *conjecture.conditions]
     own = sorted({q.id for each in statements for q in each.quantities if QUANTITIES.get(q.id) is not q})
     return replace(found, origin=origin | {"own_quantities": own}, script=_script(judged, found))

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from fractions import Fraction
+from functools import lru_cache, reduce
 from typing import Any
 
 import sympy
@@ -54,6 +55,32 @@ class Conjecture:
     @property
     def reading(self) -> str:
         return ", ".join(map(str, self.statements))
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A claim that is all text, from which any process can build it."""
+
+    claim: str
+    where: tuple[str, ...]
+    let: tuple[tuple[str, str], ...]
+    max_n: int | None
+    fixed: tuple[tuple[str, Fraction], ...] = ()
+
+    @classmethod
+    def of(cls, claim: object, where: object, let: Let, max_n: int | None) -> "Typed | None":
+        if not all(isinstance(item, str | int) for item in (claim, *as_list(where), *(let or {}).values())):
+            return None
+        return cls(str(claim), tuple(as_list(where)), tuple((name, str(v)) for name, v in (let or {}).items()), max_n)
+
+    def __call__(self) -> Claim:
+        return _built(self)
+
+
+@lru_cache(maxsize=4)
+def _built(typed: Typed) -> Claim:
+    general = read_conjecture(typed.claim, typed.where, dict(typed.let)).claim(max_n=typed.max_n)
+    return Claim(general.id, *(check.with_fixed(dict(typed.fixed)) for check in general.checks))
 
 
 def read_conjecture(claim: object, where: object = None, let: Let = None) -> Conjecture:

@@ -1,109 +1,96 @@
 """Judging a claim: its checks are explored stage by stage, and what they found becomes a verdict."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import lru_cache, partial
 
-from transbound.common.digits import to_digits
 from transbound.common.errors import InputError, LimitError
-from transbound.common.work import check_deadline, report_progress
+from transbound.common.release import release
+from transbound.common.work import is_on_cluster, map_chunks
 from transbound.verify.claim import Check, Claim
 from transbound.verify.instance import to_text
-from transbound.verify.stages import Stage, stages
-from transbound.verify.statement import Cleared, Outcome
-from transbound.verify.verdict import Sighting, Verdict
+from transbound.verify.stages import Stage, later_stages, size_stages, sweep_stages
+from transbound.verify.tally import Tally, closest_of
+from transbound.verify.verdict import Verdict
+
+Recipe = Callable[[], Claim]
+"""Builds the claim again in another process. It must pickle and hash."""
 
 _SHARED = "the rest of the budget went to the outward search; raise --budget"
+_SECONDS_BEFORE_SPREADING = 0.5
 
 
-@dataclass
-class Tally:
-    """What one check has found so far. It holds plain data, so it can come back from another process."""
-
-    instances: int = 0
-    informative: int = 0
-    closest: Sighting | None = None
-    failure: Sighting | None = None
-    """The first instance that violated the check, or that could not be settled."""
-    refutes: bool = False
-    on_floats: bool = False
-    finished: list[int] = field(default_factory=list)
-    unfinished: int | None = None
-    """The size at which a violation, the budget or a limit ended the sweep."""
-    further: dict[str, str] = field(default_factory=dict)
-    """For each later kind of stage, how far it went."""
-    completions: list[str] = field(default_factory=list)
-    stopped_by: str | None = None
-
-    def run(self, check: Check, planned: Iterable[Stage]) -> None:
-        """Up to the first failure, or until the budget or a limit ends the work."""
-        try:
-            for stage in planned:
-                before, finished = self.instances, False
-                try:
-                    check_deadline()
-                    self._record(check, stage.findings)
-                    finished = not self.failure
-                finally:
-                    self._note(check, stage, finished, self.instances - before)
-                if self.failure:
-                    break
-        except LimitError as error:
-            self.stopped_by = str(error)
-        self.completions = check.completions()
-
-    def _record(self, check: Check, findings: Iterable[Outcome | Cleared]) -> None:
-        closest: Outcome | None = None
-        best = self.closest.closeness if self.closest else None
-        try:
-            for found in findings:
-                self.informative += found.informative
-                if isinstance(found, Cleared):
-                    self.instances += found.instances
-                    continue
-                self.instances += 1
-                self.on_floats |= found.on_floats
-                if not found.holds:
-                    self.failure, self.refutes = sighting(check, found), found.holds is False
-                    return
-                if found.closeness is not None and (best is None or found.closeness > best):
-                    closest, best = found, found.closeness
-                check_deadline()
-        finally:
-            if closest:
-                self.closest = sighting(check, closest)
-
-    def _note(self, check: Check, stage: Stage, finished: bool, instances: int) -> None:
-        if stage.kind == "size":
-            if finished:
-                self.finished.append(stage.size)
-                report_progress("Sweeping", len(self.finished), len(check.family.sizes))
-            elif instances:
-                self.unfinished = stage.size
-        elif stage.kind == "outward" and check.outward:
-            report_progress("Searching outward", stage.size, check.outward.sizes[-1])
-            if instances:
-                self.further[stage.kind] = f"{check.outward.description} to {check.outward.size_name} = {stage.size}"
-        elif instances:
-            self.further[stage.kind] = "an optimiser's search" if stage.kind == "search" else "draws by Hypothesis"
+def judge(claim: Claim, *, seed: int = 0, recipe: Recipe | None = None) -> Verdict:
+    """With a `recipe`, the stages go to the workers and into the checkpoint. The verdict is the same."""
+    return verdict_from(claim, run_scope(claim, seed, recipe))
 
 
-def sighting(check: Check, outcome: Outcome) -> Sighting:
-    truth, bound = (None if side is None else to_digits(side).value for side in (outcome.truth, outcome.bound))
-    instance = dict(check.relevant(outcome.instance))
-    return Sighting(str(check.statement), instance, truth, bound, outcome.closeness, outcome.reason)
-
-
-def judge(claim: Claim, *, seed: int = 0) -> Verdict:
-    return verdict_from(claim, run_scope(claim, seed))
-
-
-def run_scope(claim: Claim, seed: int) -> list[Tally]:
+def run_scope(claim: Claim, seed: int, recipe: Recipe | None = None) -> list[Tally]:
     tallies = [Tally() for _ in claim.checks]
-    for check, tally in zip(claim.checks, tallies, strict=True):
-        tally.run(check, stages(check, seed))
+    for position, (check, tally) in enumerate(zip(claim.checks, tallies, strict=True)):
+        remote = recipe and partial(_run_stage, release(), recipe, position, seed)
+        try:
+            _run(check, tally, sweep_stages(check, seed), len(check.family.sizes), "Sweeping", remote)
+            if not tally.has_ended:
+                later = list(later_stages(check, seed))
+                _run(check, tally, later, len(later), "Searching", remote)
+        except LimitError as error:
+            tally.stopped_by = str(error)
         if tally.failure:
             break
     return tallies
+
+
+Place = tuple[str, int]
+
+
+def _run(
+    check: Check,
+    tally: Tally,
+    stages: Iterable[Stage],
+    total: int,
+    label: str,
+    remote: Callable[[Place], tuple[Place, Tally]] | None,
+) -> None:
+    if remote is None:
+        tally.extend(map_chunks(partial(Tally.of, check), stages, total=total, label=label, parallel=False))
+        return
+    waiting: list[Place] = []
+
+    def places() -> Iterator[Place]:
+        for stage in stages:
+            waiting.append((stage.kind, stage.size))
+            yield waiting[-1]
+
+    results = map_chunks(
+        remote,
+        places(),
+        total=total,
+        label=label,
+        parallel=is_on_cluster() or (lambda _, seconds: seconds > _SECONDS_BEFORE_SPREADING or None),
+        keep=lambda result: not result[1].stopped_by,
+    )
+    arrived: dict[Place, Tally] = {}
+    with closing(results):
+        for place, found in results:
+            arrived[place] = found
+            while waiting and waiting[0] in arrived:
+                tally.extend([arrived.pop(waiting.pop(0))])
+            if tally.has_ended:
+                return
+
+
+def _run_stage(_release: str, recipe: Recipe, position: int, seed: int, place: Place) -> tuple[Place, Tally]:
+    """The release is an argument so that a checkpoint never hands one release's findings to another."""
+    check = recipe().checks[position]
+    kind, size = place
+    stage = next(size_stages(check, [size], seed)) if kind == "size" else _later_by_place(check, seed)[place]
+    return place, Tally.of(check, stage)
+
+
+@lru_cache(maxsize=4)
+def _later_by_place(check: Check, seed: int) -> dict[Place, Stage]:
+    return {(stage.kind, stage.size): stage for stage in later_stages(check, seed)}
 
 
 def verdict_from(claim: Claim, tallies: Sequence[Tally]) -> Verdict:
@@ -112,7 +99,7 @@ def verdict_from(claim: Claim, tallies: Sequence[Tally]) -> Verdict:
     failure = next((tally.failure for tally in tallies if tally.failure), None)
     refuted = any(tally.refutes for tally in tallies)
     stopped_by = next((tally.stopped_by for tally in tallies if tally.stopped_by), None)
-    closest = max((t.closest for t in tallies if t.closest), key=lambda seen: seen.closeness or 0.0, default=None)
+    closest = closest_of(tally.closest for tally in tallies)
     pairs = list(zip(claim.checks, tallies, strict=True))
     complete = all(set(check.family.sizes) <= set(tally.finished) for check, tally in pairs)
 

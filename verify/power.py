@@ -12,9 +12,9 @@ from transbound.bounds.expressions import substitute
 from transbound.bounds.symbols import c0
 from transbound.common.digits import decimal_text
 from transbound.verify.claim import Check, Claim
-from transbound.verify.judge import sighting
 from transbound.verify.ratchet import NoValueHolds, Ratchet
 from transbound.verify.statement import Statement
+from transbound.verify.tally import sighting
 from transbound.verify.verdict import Power
 
 LARGEST_FACTOR = Fraction(10**6)

@@ -40,7 +40,7 @@ class Ratchet:
 
     def run(self, seed: int) -> None:
         for stage in stages(self.check, seed):
-            for found in stage.findings:
+            for found in stage.findings():
                 if isinstance(found, Outcome) and not found.holds:
                     if found.holds is None and not found.on_floats:
                         return

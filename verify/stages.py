@@ -1,8 +1,9 @@
 """The order in which a check is explored: each size in turn, an optimiser, larger sizes, and Hypothesis."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import takewhile
 from random import Random
 from typing import Literal, NamedTuple
@@ -10,9 +11,10 @@ from typing import Literal, NamedTuple
 from transbound.common.errors import InputError
 from transbound.common.work import seconds_left
 from transbound.verify.claim import Check
+from transbound.verify.families.family import Family
 from transbound.verify.hunt import hunt
 from transbound.verify.instance import Instance
-from transbound.verify.outward import ladder, spread
+from transbound.verify.outward import Integers, ladder, spread
 from transbound.verify.screen import Screen
 from transbound.verify.search import climb
 from transbound.verify.statement import Cleared, Outcome
@@ -24,36 +26,48 @@ _SHARE_OF_OUTWARD = 0.3
 
 
 class Stage(NamedTuple):
+    """Stages are independent of each other, so they may run in any order and in any process."""
+
     kind: Literal["size", "search", "outward", "drawn"]
     size: int
-    findings: Iterable[Outcome | Cleared]
-    """Computed as they are read."""
+    findings: Callable[[], Iterable[Outcome | Cleared]]
 
 
 def stages(check: Check, seed: int) -> Iterator[Stage]:
+    yield from sweep_stages(check, seed)
+    yield from later_stages(check, seed)
+
+
+def sweep_stages(check: Check, seed: int) -> Iterator[Stage]:
     reserve = seconds_left() * _SHARE_OF_OUTWARD if check.outward else -math.inf
-    yield from takewhile(lambda _: seconds_left() > reserve, size_stages(check, check.family.sizes, seed))
-    if check.family.space and (small := [size for size in check.family.sizes if size <= _SEARCHED_SIZE]):
-        yield Stage("search", small[-1], _attack(check, small[-1], seed))
-    if check.outward:
-        screen = Screen(check) if Screen.applies_to(check) else None
-        for n, splits in ladder(check.outward, check.conditions, 1.15 if screen else 1.6):
-            if screen:
-                yield Stage("outward", n, hunt(screen, n, splits))
-            else:
-                members = (
-                    found for m in spread(splits, 4).tolist() for found in check.outward.of_split(m, n - m, seed)
-                )
-                yield Stage("outward", n, check.outcomes(members, most_steps=_STEPS_AT_LARGE_SIZES))
-    if check.draws:
-        yield Stage("drawn", 0, _drawn(check, seed))
+    return takewhile(lambda _: seconds_left() > reserve, size_stages(check, check.family.sizes, seed))
 
 
 def size_stages(check: Check, sizes: Iterable[int], seed: int) -> Iterator[Stage]:
-    screen = Screen(check) if Screen.applies_to(check) else None
-    for n in sizes:
-        findings = screen.sweep(n, check.family.splits(n)) if screen else check.outcomes(check.family.of_size(n, seed))
-        yield Stage("size", n, findings)
+    return (Stage("size", n, partial(_sweep, check, n, seed)) for n in sizes)
+
+
+def later_stages(check: Check, seed: int) -> Iterator[Stage]:
+    if check.family.space and (small := [size for size in check.family.sizes if size <= _SEARCHED_SIZE]):
+        yield Stage("search", small[-1], partial(_attack, check, small[-1], seed))
+    if check.outward:
+        for n, splits in ladder(check.outward, check.conditions, 1.15 if Screen.applies_to(check) else 1.6):
+            yield Stage("outward", n, partial(_outward, check, check.outward, n, splits, seed))
+    if check.draws:
+        yield Stage("drawn", 0, partial(_drawn, check, seed))
+
+
+def _sweep(check: Check, n: int, seed: int) -> Iterable[Outcome | Cleared]:
+    if Screen.applies_to(check):
+        return Screen(check).sweep(n, check.family.splits(n))
+    return check.outcomes(check.family.of_size(n, seed))
+
+
+def _outward(check: Check, family: Family, n: int, splits: Integers, seed: int) -> Iterable[Outcome]:
+    if Screen.applies_to(check):
+        return hunt(Screen(check), n, splits)
+    members = (found for m in spread(splits, 4).tolist() for found in family.of_split(m, n - m, seed))
+    return check.outcomes(members, most_steps=_STEPS_AT_LARGE_SIZES)
 
 
 def _attack(check: Check, size: int, seed: int) -> Iterator[Outcome]:

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NoReturn
 
+from transbound.common.checkpoint import storable
 from transbound.common.digits import ratio_text, shortened
 from transbound.common.errors import InputError
 from transbound.common.tables import Tabular
@@ -16,6 +17,7 @@ from transbound.verify.instance import to_json, to_text
 WITNESS_FORMAT, WITNESS_VERSION = "transbound.witness", 1
 
 
+@storable
 @dataclass(frozen=True)
 class Sighting:
     """One instance of one relation, with both sides as exact or 30-digit text."""
@@ -46,6 +48,7 @@ class Sighting:
         return {"relation": self.relation, "inputs": to_json(self.instance), "truth": self.truth, "bound": self.bound}
 
 
+@storable
 @dataclass(frozen=True)
 class Power:
     """The claim is refuted once it is strengthened, in the way that `how` names, by `factor` or more."""

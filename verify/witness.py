@@ -11,7 +11,7 @@ from transbound.common.values import rational
 from transbound.verify.claim import Check
 from transbound.verify.conjecture import Conjecture, read_conjecture
 from transbound.verify.instance import ARRAYS, Instance, check_shapes, read_input, to_json, to_text, with_test_size
-from transbound.verify.judge import sighting
+from transbound.verify.tally import sighting
 from transbound.verify.verdict import WITNESS_VERSION, Sighting
 
 

@@ -5,7 +5,22 @@ from typing import Annotated
 
 import typer
 
-from transbound.cli.shell import REFUTED, Budget, Jobs, Json, Let, Seed, Where, exit_for, print_json, warn, working
+from transbound.cli.shell import (
+    REFUTED,
+    Budget,
+    CheckpointFile,
+    Jobs,
+    Json,
+    Let,
+    Scheduler,
+    Seed,
+    Where,
+    exit_for,
+    print_json,
+    resuming,
+    warn,
+    working,
+)
 
 ClaimText = Annotated[str, typer.Argument(metavar="CLAIM", help="An inequality, as text or LaTeX.")]
 MaxN = Annotated[int | None, typer.Option(metavar="N", help="Sweep to this many points, and search no further.")]
@@ -20,6 +35,8 @@ def check(
     seed: Seed = 0,
     budget: Budget = 60,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    checkpoint: CheckpointFile = None,
     as_json: Json = False,
 ) -> None:
     """Check your own inequality, or find a counterexample.
@@ -33,8 +50,8 @@ def check(
     from transbound.verify import checking
 
     if save:
-        check_writable(save)
-    with working(None, jobs):
+        check_writable(save, inputs=filter(None, [checkpoint]))
+    with resuming(checkpoint, "check", [claim, where, let, max_n, seed]), working(None, jobs, scheduler):
         found = checking.check(
             claim, where=where, let=split_assignments(let or ()), max_n=max_n, seed=seed, budget=budget
         )
@@ -58,6 +75,7 @@ def constant(
     seed: Seed = 0,
     budget: Budget = 60,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Find the best constant that the searched scope allows.
@@ -68,7 +86,7 @@ def constant(
     from transbound.files.inputs import split_assignments
     from transbound.verify import best_constant
 
-    with working(None, jobs):
+    with working(None, jobs, scheduler):
         definitions = split_assignments(let or ())
         found = best_constant.constant(claim, name, where=where, let=definitions, max_n=max_n, seed=seed, budget=budget)
     if as_json:

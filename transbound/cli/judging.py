@@ -6,7 +6,22 @@ from typing import Annotated
 
 import typer
 
-from transbound.cli.shell import INCONCLUSIVE, REFUTED, Budget, Jobs, Json, Let, Seed, Where, print_json, warn, working
+from transbound.cli.shell import (
+    INCONCLUSIVE,
+    REFUTED,
+    Budget,
+    CheckpointFile,
+    Jobs,
+    Json,
+    Let,
+    Scheduler,
+    Seed,
+    Where,
+    print_json,
+    resuming,
+    warn,
+    working,
+)
 from transbound.common.errors import InputError
 
 
@@ -20,13 +35,15 @@ def audit(
         bool, typer.Option("--power", help="Also find the smallest strengthening of each claim that is refuted.")
     ] = False,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    checkpoint: CheckpointFile = None,
     as_json: Json = False,
 ) -> None:
     """Judge the sources' claims against exact enumeration."""
     from transbound.report.verdicts import show_audit
     from transbound.verify import auditing
 
-    with working(None, jobs):
+    with resuming(checkpoint, "audit", [ids, seed, power]), working(None, jobs, scheduler):
         result = auditing.audit(ids or (), seed=seed, budget=budget, power=power)
     if as_json:
         print_json(result.to_json())
@@ -45,6 +62,7 @@ def tightness(
     seed: Seed = 0,
     budget: Budget = 60,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Show truth against bound over sizes.
@@ -69,7 +87,7 @@ def tightness(
         check_writable(plot, inputs=[*files_named(texts), *filter(None, [csv])])
     if csv:
         check_writable(csv, inputs=files_named(texts))
-    with working(budget, jobs):
+    with working(budget, jobs, scheduler):
         at = {name: read_value(name, text) for name, text in texts.items()}
         result = api.tightness(*claims, at=at, where=where, let=split_assignments(let or ()), seed=seed)
     if plot:

@@ -28,6 +28,11 @@ Let = Annotated[list[str] | None, typer.Option(metavar="NAME=EXPR", help="Define
 
 Where = Annotated[list[str] | None, typer.Option(metavar="COND", help="A condition on the instances; may be repeated.")]
 
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")]
+CheckpointFile = Annotated[
+    Path | None, typer.Option("--checkpoint", metavar="FILE", help="Keep finished work here, and resume from it.")
+]
+
 _QUIET_SECONDS = 0.5
 
 
@@ -48,11 +53,12 @@ def cores() -> int:
 
 
 @contextmanager
-def working(budget: float | None, jobs: int | None = 1) -> Iterator[None]:
+def working(budget: float | None, jobs: int | None = 1, scheduler: str | None = None) -> Iterator[None]:
     """Runs the block within the budget, with a progress bar on standard error once it has taken a moment."""
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
+    from transbound.common.resources import resources
     from transbound.common.work import limits
 
     console = Console(stderr=True)
@@ -73,5 +79,36 @@ def working(budget: float | None, jobs: int | None = 1) -> Iterator[None]:
             bar.refresh()
             next_refresh = time.monotonic() + 0.1
 
-    with ExitStack() as stack, limits(budget=budget, jobs=cores() if jobs is None else jobs, progress=show):
+    allowed = resources(budget=budget, jobs=cores() if jobs is None else jobs, scheduler=scheduler)
+    with ExitStack() as stack, allowed, limits(progress=show):
         yield
+
+
+@contextmanager
+def resuming(path: Path | None, command: str, inputs: object) -> Iterator[None]:
+    """Runs the block with a checkpoint, if there is a path. It is saved however the block ends."""
+    from transbound.common.checkpoint import Checkpoint
+    from transbound.common.errors import InputError
+    from transbound.common.work import OutOfTime, limits
+    from transbound.common.writing import check_writable
+
+    if path is None:
+        yield
+        return
+    check_writable(path)
+    try:
+        saved = path.read_bytes() if path.exists() else None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    checkpoint = Checkpoint(path, command, inputs, saved)
+    try:
+        with limits(checkpoint=checkpoint):
+            yield
+    except OutOfTime:
+        raise OutOfTime(f"the budget ended before the work did; run the same command to resume from {path}") from None
+    except KeyboardInterrupt:
+        typer.echo(f"interrupted; run the same command to resume from {path}", err=True)
+        raise
+    finally:
+        checkpoint.flush()
+    checkpoint.save()

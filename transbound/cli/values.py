@@ -2,17 +2,30 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from transbound.cli.shell import Assignments, Budget, DigitCount, InputFile, Jobs, Json, Let, print_json, working
+from transbound.cli.shell import (
+    Assignments,
+    Budget,
+    CheckpointFile,
+    DigitCount,
+    InputFile,
+    Jobs,
+    Json,
+    Let,
+    Scheduler,
+    print_json,
+    resuming,
+    working,
+)
 from transbound.common.errors import InputError
 
 if TYPE_CHECKING:
     from transbound.common.reals import Real
 
+Documents = dict[str, Any] | list[dict[str, Any]]
 Expression = Annotated[str, typer.Argument(metavar="ID|EXPR", help="A formula's id, or an expression.")]
 
 
@@ -31,11 +44,11 @@ def evaluate(
     transbound eval theorem2.slack m=145 u=290 delta=0.05
     """
     from transbound.bounds.notation import read_formula
-    from transbound.files.inputs import split_assignments
+    from transbound.files.inputs import read_requests, split_assignments
 
     with working(budget):
         formula = read_formula(expression, let=split_assignments(let or ()))
-        answers = _answers(lambda inputs: formula.value(**inputs), assignments, file, digits)
+        answers = _answers(lambda inputs: formula.value(**inputs), read_requests(assignments or (), file), digits)
     _print(answers, as_json, reading=str(formula))
 
 
@@ -46,6 +59,8 @@ def exact(
     file: InputFile = None,
     budget: Budget = 60,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    checkpoint: CheckpointFile = None,
     as_json: Json = False,
 ) -> None:
     """Compute a quantity by exact enumeration.
@@ -55,11 +70,14 @@ def exact(
     \b
     transbound exact rademacher "V=[[1,0,1],[0,1,1]]" m=1
     """
+    from transbound.files.inputs import read_requests
+    from transbound.verify.families.choice import read_instance
     from transbound.verify.quantities import find_quantity
 
-    found = find_quantity(quantity)
-    with working(budget, jobs):
-        answers = _answers(lambda inputs: found(**inputs), assignments, file, digits)
+    found, requests = find_quantity(quantity), read_requests(assignments or (), file)
+    inputs = _each(requests, lambda given: sorted(read_instance(given).items())) if checkpoint else None
+    with resuming(checkpoint, f"exact {quantity}", inputs), working(budget, jobs, scheduler):
+        answers = _answers(lambda given: found(**given), requests, digits)
     _print(answers, as_json)
 
 
@@ -93,30 +111,32 @@ def solve(
         typer.echo(f"  {meaning} {formula} < {below}")
 
 
-def _answers(
-    compute: Callable[[dict[str, Any]], "Real"], assignments: list[str] | None, file: Path | None, digits: int
-) -> dict[str, Any] | list[dict[str, Any]]:
+def _answers(compute: Callable[[dict[str, Any]], "Real"], requests: Documents, digits: int) -> Documents:
     from transbound.common.digits import check_digits, decimal_text, to_digits
-    from transbound.files.inputs import read_requests
 
     def answer(inputs: dict[str, Any]) -> dict[str, Any]:
         value = compute(inputs)
         return asdict(to_digits(value, digits)) | {"decimal": decimal_text(value, digits)}
 
     check_digits(digits)
-    requests = read_requests(assignments or (), file)
-    if isinstance(requests, dict):
-        return answer(requests)
-    answers = []
-    for position, inputs in enumerate(requests, 1):
-        try:
-            answers.append(answer(inputs))
-        except InputError as error:
-            raise InputError(f"entry {position} of --input: {error}") from None
+    answers: Documents = _each(requests, answer)
     return answers
 
 
-def _print(answers: dict[str, Any] | list[dict[str, Any]], as_json: bool, **common: str) -> None:
+def _each(requests: Documents, function: Callable[[dict[str, Any]], Any]) -> Any:
+    if isinstance(requests, dict):
+        return function(requests)
+    results = []
+    for position, inputs in enumerate(requests, 1):
+        try:
+            results.append(function(inputs))
+        except InputError as error:
+            error.args = (f"entry {position} of --input: {error}",)
+            raise
+    return results
+
+
+def _print(answers: Documents, as_json: bool, **common: str) -> None:
     if as_json:
         print_json([answer | common for answer in answers] if isinstance(answers, list) else answers | common)
         return

@@ -1,18 +1,22 @@
 """Long work: its deadline, its progress, and the one seam through which its chunks reach other processes."""
 
 import math
+import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from itertools import islice
-from typing import TypeVar
+from functools import partial
+from typing import Any, Generic, TypeVar
 
+from transbound.common.checkpoint import Checkpoint, Memo
 from transbound.common.errors import InputError, LimitError
+from transbound.common.pools import LocalPool, Pool
 
 DEFAULT_BUDGET = 60.0
+MAX_JOBS = 1024
 
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
@@ -30,24 +34,40 @@ class _Limits:
     deadline: float | None = None
     jobs: int = 1
     progress: Progress | None = None
+    cluster: Pool | None = None
+    checkpoint: Checkpoint | None = None
 
 
 _limits: ContextVar[_Limits] = ContextVar("limits", default=_Limits())  # noqa: B039 (frozen)
+_flint_precision = threading.RLock()
 
 
 @contextmanager
-def limits(*, budget: float | None = None, jobs: int | None = None, progress: Progress | None = None) -> Iterator[None]:
+def limits(
+    *,
+    budget: float | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    cluster: Pool | None = None,
+    checkpoint: Checkpoint | None = None,
+) -> Iterator[None]:
     """Run the block within `budget` seconds, on `jobs` processes. An inner budget never outlasts an outer one."""
     current = _limits.get()
+    deadline = None
     if budget is not None:
         if not 0 < budget < math.inf:
             raise InputError(f"budget must be a positive number of seconds, not {budget}")
-        current = replace(current, deadline=min(time.time() + budget, current.deadline or math.inf))
-    if jobs is not None:
-        if jobs < 1:
-            raise InputError(f"jobs must be at least 1, not {jobs}")
-        current = replace(current, jobs=jobs)
-    token = _limits.set(replace(current, progress=progress or current.progress))
+        deadline = min(time.time() + budget, current.deadline or math.inf)
+    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"jobs must be from 1 to {MAX_JOBS}, not {jobs}")
+    given: dict[str, Any] = {
+        "deadline": deadline,
+        "jobs": jobs,
+        "progress": progress,
+        "cluster": cluster,
+        "checkpoint": checkpoint,
+    }
+    token = _limits.set(replace(current, **{name: value for name, value in given.items() if value is not None}))
     try:
         yield
     finally:
@@ -61,7 +81,16 @@ def seconds_left() -> float:
 
 
 def workers() -> int:
-    return _limits.get().jobs
+    current = _limits.get()
+    return current.cluster.size if current.cluster else current.jobs
+
+
+def is_on_cluster() -> bool:
+    return _limits.get().cluster is not None
+
+
+def is_resumable() -> bool:
+    return _limits.get().checkpoint is not None
 
 
 def check_deadline() -> None:
@@ -75,45 +104,92 @@ def report_progress(label: str, done: int, total: int) -> None:
 
 
 def map_chunks(
-    function: Callable[[Chunk], Result], chunks: Iterable[Chunk], *, total: int, label: str, parallel: bool = True
-) -> Iterator[Result]:
+    function: Callable[[Chunk], Result],
+    chunks: Iterable[Chunk],
+    *,
+    total: int,
+    label: str,
+    parallel: bool | Callable[[Chunk, float], bool | None] = True,
+    keep: Callable[[Result], bool] | None = None,
+    uses_balls: bool = True,
+) -> Generator[Result, None, None]:
     """`function` of each chunk, in any order, so the caller's merge must be exact and order-free.
 
-    `function` and the chunks must pickle. Pass `parallel=False` for work too short to repay starting processes.
-    A chunk runs under the caller's deadline, and calls `check_deadline` itself if it is to stop there.
+    Unless `parallel` is False, `function` and the chunks must pickle. If it is a function, chunks are first run here,
+    and it is given each with the processor time so far, until it says whether to spread the rest. `keep` says which
+    results are final, and so go into a checkpoint. A chunk runs under the caller's deadline, and calls
+    `check_deadline` itself if it is to stop there.
     """
     current = _limits.get()
-    jobs = min(current.jobs, total) if parallel else 1
-    if jobs > 1:
-        results = _on_processes(function, iter(chunks), current.deadline, jobs)
-    else:
-        results = (_run_chunk(function, chunk, current.deadline) for chunk in chunks)
-    for done, result in enumerate(results, 1):
-        report_progress(label, done, total)
-        yield result
+    memo = current.checkpoint.memo(function) if current.checkpoint and keep else None
+    run = _Run(partial(_run_chunk, function, current.deadline, uses_balls), memo, keep)
+    with closing(run.results(iter(chunks), parallel, current, total)) as results:
+        for done, result in enumerate(results, 1):
+            report_progress(label, done, total)
+            yield result
 
 
-def _run_chunk(function: Callable[[Chunk], Result], chunk: Chunk, deadline: float | None) -> Result:
+@dataclass
+class _Run(Generic[Chunk, Result]):
+    function: Callable[[Chunk], Result]
+    memo: Memo | None
+    keep: Callable[[Result], bool] | None
+
+    def results(
+        self, chunks: Iterator[Chunk], parallel: bool | Callable[[Chunk, float], bool | None], on: _Limits, total: int
+    ) -> Generator[Result, None, None]:
+        spread = parallel if isinstance(parallel, bool) else None
+        spent = 0.0
+        with ExitStack() as stack:
+            pool: Pool | None = None
+            running: dict[Future[Result], Chunk] = {}
+            for position, chunk in enumerate(chunks):
+                if self.memo and (stored := self.memo.find(chunk)):
+                    yield stored[0]
+                    continue
+                if pool is None and spread and (on.cluster or min(on.jobs, total - position) > 1):
+                    pool = on.cluster or stack.enter_context(LocalPool(min(on.jobs, total - position)))
+                    stack.callback(pool.abandon, running)
+                if pool is None:
+                    started = time.process_time()
+                    result = self._kept(chunk, self.function(chunk))
+                    spent += time.process_time() - started
+                    yield result
+                    if spread is None and callable(parallel) and position + 1 < total:
+                        spread = parallel(chunk, spent)
+                    continue
+                running[pool.submit(partial(self.function, chunk))] = chunk
+                # A short queue keeps memory flat however many chunks there are.
+                yield from self._finished(pool, running, leaving=3 * pool.size - 1)
+            if pool:
+                yield from self._finished(pool, running, leaving=0)
+
+    def _finished(self, pool: Pool, running: dict[Future[Result], Chunk], *, leaving: int) -> Iterator[Result]:
+        while len(running) > leaving:
+            finished = pool.wait(running)
+            if not finished and seconds_left() < -_GRACE_SECONDS:
+                check_deadline()
+            for future in finished:
+                chunk = running.pop(future)
+                if pool.was_lost(future):
+                    running[pool.submit(partial(self.function, chunk))] = chunk
+                else:
+                    yield self._kept(chunk, future.result())
+
+    def _kept(self, chunk: Chunk, result: Result) -> Result:
+        if self.memo and self.keep and self.keep(result):
+            self.memo.store(chunk, result)
+        return result
+
+
+_GRACE_SECONDS = 5
+
+
+def _run_chunk(function: Callable[[Chunk], Result], deadline: float | None, uses_balls: bool, chunk: Chunk) -> Result:
     token = _limits.set(_Limits(deadline))
     try:
-        return function(chunk)
+        # A Dask worker runs several chunks on threads, and flint has one precision for the whole process.
+        with _flint_precision if uses_balls else nullcontext():
+            return function(chunk)
     finally:
         _limits.reset(token)
-
-
-def _on_processes(
-    function: Callable[[Chunk], Result], chunks: Iterator[Chunk], deadline: float | None, jobs: int
-) -> Iterator[Result]:
-    executor: Executor = ProcessPoolExecutor(jobs)
-    running: set[Future[Result]] = set()
-    try:
-        while True:
-            # A short queue keeps memory flat however many chunks there are.
-            for chunk in islice(chunks, 2 * jobs - len(running)):
-                running.add(executor.submit(_run_chunk, function, chunk, deadline))
-            if not running:
-                return
-            finished, running = wait(running, return_when=FIRST_COMPLETED)
-            yield from (future.result() for future in finished)
-    finally:
-        executor.shutdown(cancel_futures=True)

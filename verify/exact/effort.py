@@ -2,7 +2,6 @@
 
 import math
 import os
-import time
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ PARALLEL_SECONDS = 1.0
 """Shorter work does not repay starting processes."""
 MODEL_ERROR = 10
 """Work that a cost model puts at more than this many budgets is refused without being timed."""
+RESUMPTIONS = 1000
 MAX_ITEMS = 1 << 62
 """Items are numbered in 64-bit integers."""
 
@@ -69,23 +69,29 @@ class Effort:
         The first chunks are timed, so they should be typical. Their pace decides whether the rest is refused, run
         here or spread over processes.
         """
-        remaining = iter(chunks)
-        items_done, started = 0.0, time.process_time()
-        for chunk in remaining:
-            yield function(chunk)
-            total -= 1
-            if not total:
-                return
-            work.check_deadline()
+        if total == 1:
+            return map(function, chunks)
+        items_done = 0.0
+
+        def repays_workers(chunk: Chunk, elapsed: float) -> bool | None:
+            nonlocal items_done
             items_done += chunk.items / self.visited
-            if (elapsed := time.process_time() - started) >= PROBE_SECONDS:
-                break
-        pace = elapsed / items_done
-        seconds = pace * (math.exp(self.log_items(self.n)) - items_done)
-        if seconds > _capacity():
-            raise self._refusal(pace)
-        yield from work.map_chunks(
-            partial(_in_time, function), remaining, total=total, label=self.noun, parallel=seconds >= PARALLEL_SECONDS
+            if elapsed < PROBE_SECONDS:
+                return None
+            pace = elapsed / items_done
+            seconds = pace * (math.exp(self.log_items(self.n)) - items_done)
+            if seconds > _capacity():
+                raise self._refusal(pace)
+            return seconds >= PARALLEL_SECONDS or work.is_on_cluster()
+
+        return work.map_chunks(
+            partial(_in_time, function),
+            chunks,
+            total=total,
+            label=self.noun,
+            parallel=repays_workers,
+            keep=lambda _: True,
+            uses_balls=False,
         )
 
     def _refusal(self, item_seconds: float) -> LimitError:
@@ -110,12 +116,12 @@ def _in_time(function: Callable[[Chunk], Result], chunk: Chunk) -> Result:
 
 def _cores() -> int:
     jobs = work.workers()
-    return jobs if jobs == 1 else min(jobs, os.cpu_count() or 1)
+    return jobs if jobs == 1 or work.is_on_cluster() else min(jobs, os.cpu_count() or 1)
 
 
 def _capacity() -> float:
-    """The processor seconds left."""
-    return work.seconds_left() * _cores()
+    """The processor seconds left. With a checkpoint, later runs can finish what this one begins."""
+    return work.seconds_left() * _cores() * (RESUMPTIONS if work.is_resumable() else 1)
 
 
 def rounded(log_value: float) -> str:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from flint import arb, ctx, fmpz_mat
 
+from transbound.common.checkpoint import storable
 from transbound.common.errors import InputError
 from transbound.common.reals import Enclosure, Real, to_ball
 from transbound.common.values import matrix
@@ -78,6 +79,7 @@ def _complexity(gram: list[list[int]], m: int, scale: Fraction) -> Real:
     return Enclosure(compute, closed_form if min(bound, 3**n // 2) <= MAX_CLOSED_FORM_ROOTS else None)
 
 
+@storable
 @dataclass(frozen=True)
 class _RootSum:
     """A sum of roots that lies between `floor` and `floor + shortfall`, in units of 2^-bits."""
