@@ -10,7 +10,7 @@ import sympy
 from sympy import Expr, Symbol
 from sympy.printing.precedence import precedence
 
-from transbound.bounds.symbols import DEFINITIONS, symbol_named
+from transbound.bounds.symbols import DEFINITIONS, our_symbol
 from transbound.common.errors import InputError, LimitError, brief
 from transbound.common.values import rational
 
@@ -315,7 +315,8 @@ def as_expression(value: object) -> Expr:
     if not isinstance(value, Expr):
         raise InputError(f"{brief(value)} is not an expression")
     # A user's Symbol("m") differs from our integer m in SymPy's eyes, so symbols are matched by name.
-    ours = {symbol: symbol_named(symbol.name) for symbol in value.free_symbols if type(symbol) is Symbol}
+    plain = {symbol for symbol in value.free_symbols if type(symbol) is Symbol}
+    ours = {symbol: our_symbol(symbol, beside=plain) for symbol in plain}
     return value.xreplace(ours | {number: _as_fraction(number) for number in value.atoms(sympy.Float)})
 
 

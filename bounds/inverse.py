@@ -90,10 +90,16 @@ class _Search:
     links: dict[Symbol, Expr]
     threshold: Fraction
     steps: int = 0
+    graze: Fraction | None = None
+    """A sliver that intervals could not rule out, though neither of its ends would do."""
 
     def solution(self) -> Solution:
         low, high = self._ends()
         start, side = self._first(low, high, below=True), "least"
+        if start is None and self.graze is not None:
+            raise LimitError(
+                f"near {self.symbol} = {short_text(self.graze)} the formula is too close to the threshold to tell"
+            )
         if start is None:
             raise InputError(
                 f"no value of {self.symbol} from {low:g} to {high:g} brings the formula below "
@@ -149,6 +155,8 @@ class _Search:
         if self._is_below(low) == below:
             return low, low
         if self._is_below(high) != below:
+            if not self.domain.integer or high - low > 1:
+                self.graze = low
             return None
         while high - low > (1 if self.domain.integer else max(abs(low), abs(high), Fraction(SMALLEST)) / 10**40):
             middle = Fraction((low + high) // 2) if self.domain.integer else (low + high) / 2

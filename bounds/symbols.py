@@ -1,6 +1,7 @@
 """The parameters of the catalogue, each with its domain, and the paper's named abbreviations."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from sympy import E, Expr, Max, Rational, Symbol, log, sqrt
 
@@ -18,7 +19,7 @@ class Parameter:
 PARAMETERS: dict[str, Parameter] = {}
 """By name, in the order in which formulas list their parameters."""
 
-ALIASES = {"n_l": "m"}
+ALIASES = {"n_l": "m"} | dict.fromkeys(("epsilon", "varepsilon", "ε"), "eps") | {"δ": "delta", "c_0": "c0"}
 
 
 def _parameter(name: str, domain: Domain, latex: str, meaning: str) -> Symbol:
@@ -97,8 +98,28 @@ def symbol_named(name: str) -> Symbol:
     return ABBREVIATIONS.get(name) or Symbol(name, positive=True)
 
 
+def our_symbol(symbol: Symbol, *, beside: Collection[Symbol]) -> Symbol:
+    """What a user's SymPy symbol stands for, in an expression that also has the symbols `beside`.
+
+    It is ours if it has the name of a quantity's input or of one of ours beside it. Otherwise it keeps what was
+    declared of it, and is a positive real if nothing was.
+    """
+    name = symbol.name.removeprefix("\\")
+    ours = symbol_named(name)
+    is_known = ours.name in PARAMETERS or ours in DEFINITIONS
+    if is_known and (ours in beside or ours in (*DEFINITIONS, m, u, k, eps, delta, mu1, mu2, c_u, gamma_g)):
+        return ours
+    return symbol if symbol.is_real else Symbol(name, positive=True)
+
+
 def default_domain(symbol: Symbol) -> Domain:
     known = PARAMETERS.get(symbol.name)
     if known and known.symbol == symbol:
         return known.domain
-    return POSITIVE if symbol.is_positive else NONNEGATIVE if symbol.is_nonnegative else REAL
+    signs = [
+        (symbol.is_positive, POSITIVE),
+        (symbol.is_negative, Domain(high=0, high_open=True)),
+        (symbol.is_nonnegative, NONNEGATIVE),
+        (symbol.is_nonpositive, Domain(high=0)),
+    ]
+    return replace(next((domain for holds, domain in signs if holds), REAL), integer=bool(symbol.is_integer))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from transbound.common.errors import LimitError
+from transbound.common.release import release
 from transbound.common.tables import Tabular
 from transbound.common.work import limits, map_chunks, seconds_left, workers
 from transbound.verify.claims import CLAIMS, find_claim
@@ -14,6 +15,8 @@ from transbound.verify.power import powers
 from transbound.verify.stages import size_stages
 from transbound.verify.tally import Tally
 from transbound.verify.verdict import Power, Verdict
+
+_Findings = tuple[str, list[Tally], tuple[Power, ...] | None]
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,8 @@ def audit(
     named = [name for item in ids for name in ([item] if isinstance(item, str) else item)]
     chosen = list(dict.fromkeys(find_claim(name).id for name in named)) or list(CLAIMS)
     with limits(budget=budget, jobs=jobs):
-        tasks = ((id, seed, power) for id in chosen)
-        results = list(map_chunks(_own_scope, tasks, total=len(chosen), label="Judging claims"))
+        tasks = ((release(), id, seed, power) for id in chosen)
+        results = list(map_chunks(_own_scope, tasks, total=len(chosen), label="Judging claims", keep=_is_final))
         tallies = {id: found for id, found, _ in results}
         if budget is not None:
             tallies.update(_widened(tallies, seed))
@@ -56,8 +59,13 @@ def audit(
     return Audit(tuple(replace(verdict_from(CLAIMS[id], tallies[id]), powers=caught[id]) for id in chosen))
 
 
-def _own_scope(task: tuple[str, int, bool]) -> tuple[str, list[Tally], tuple[Power, ...] | None]:
-    id, seed, power = task
+def _is_final(result: _Findings) -> bool:
+    return not any(tally.stopped_by for tally in result[1]) and seconds_left() > 0
+
+
+def _own_scope(task: tuple[str, str, int, bool]) -> _Findings:
+    """The release is in the task so that a checkpoint never hands one release's findings to another."""
+    _, id, seed, power = task
     tallies = run_scope(CLAIMS[id], seed)
     caught: tuple[Power, ...] | None = () if power else None
     if power and not any(tally.failure for tally in tallies):

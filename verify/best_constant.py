@@ -49,12 +49,14 @@ class Constant(Tabular):
     def meaning(self) -> str:
         if self.value is None:
             if self.checked.verdict == "refuted":
-                return f"No value of {self.name} makes the claim hold: the witness refutes even the weakest one tried."
-            return self.checked.reason or f"No value of {self.name} is refuted in this scope, so nothing pins it."
+                return f"The witness refutes every {self.name} tried, from 1e-30 to 1e30."
+            if self.checked.verdict == "undecided":
+                return str(self.checked.reason)
+            return f"No value of {self.name} is refuted in this scope, so nothing pins it."
         stronger, limit = ("larger", "at most") if self.side == "upper" else ("smaller", "at least")
         return (
             f"The witness refutes every {stronger} {self.name}, so the true best constant is {limit} this value "
-            "(to its last digit). The value holds in the scope; an instance outside it may still refute it."
+            "(to its last digit). The value holds at each instance tested; another may still refute it."
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -105,6 +107,11 @@ def constant(
     with limits(budget=budget):
         ends = _strong_and_weak(check_at, low, high, seed)
         if ends is None:
+            if (anywhere := judge(Claim(conjecture.reading, general), seed=seed)).verdict == "refuted":
+                raise InputError(
+                    f"the claim holds for very small and very large {name} but fails at "
+                    f"{to_text(anywhere.witness or {}, 80)}, so it has no one best value"
+                )
             return Constant(name, None, None, None, verdict_at(high))
         ratchet = Ratchet(check_at(ends[0]), name, weakest=ends[1], digits=DEFAULT_DIGITS)
         try:

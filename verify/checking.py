@@ -62,5 +62,7 @@ def _script(claim: Claim, found: Verdict) -> str | None:
     if found.verdict == "refuted" and found.violation:
         violated = next(each for each in claim.checks if str(each.statement) == found.violation.relation)
         with suppress(LimitError):
+            if violated.irrational_at(found.violation.instance):
+                return None
             return confirming_script(violated.statement, found.violation.instance, violated.conditions)
     return None

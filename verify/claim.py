@@ -1,16 +1,19 @@
 """A claim: relations between quantities and formulas, each over a family of instances."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from typing import Any, Literal
 
+from transbound.bounds.backends.tree import Undefined
 from transbound.bounds.domain import Domain
 from transbound.bounds.expressions import as_expression
 from transbound.bounds.sources import Source
 from transbound.bounds.symbols import default_domain
+from transbound.common.reals import Enclosure
 from transbound.common.work import check_deadline
-from transbound.verify.completion import Completion
+from transbound.verify.completion import Completion, rounded
 from transbound.verify.families.family import Family
 from transbound.verify.instance import ARRAYS, Instance, with_test_size
 from transbound.verify.quantity import Quantity
@@ -71,19 +74,41 @@ class Check:
 
     def at(self, instance: Instance) -> Outcome | None:
         """None if the instance, which must be complete, does not meet the conditions. An undefined one is not met."""
-        on_floats = False
+        on_floats, irrational = False, self.irrational_at(instance)
+        values = {name: value for name, (_, value) in irrational.items()}
         for condition in self.conditions:
-            met = condition.at(instance)
+            if condition.pin and irrational.get(condition.pin[0], (None,))[0] is condition:
+                continue
+            met = condition.at(instance, values)
             if met.holds is None and not met.undefined:
                 return Outcome(instance, None, reason=f"the condition {condition} is not settled: {met.reason}")
             if not met.holds:
                 return None
             on_floats |= met.on_floats
-        outcome = self.statement.at(instance)
+        outcome = self.statement.at(instance, values)
+        if outcome.holds is False and self._is_beyond_the_tails(instance):
+            return None
         if on_floats or outcome.on_floats:
             doubted = {"holds": None, "reason": _ON_FLOATS} if outcome.holds is False else {}
             return replace(outcome, on_floats=True, **doubted)  # type: ignore[arg-type]
         return outcome
+
+    def irrational_at(self, instance: Instance) -> dict[str, tuple[Statement, Enclosure]]:
+        """The names that a condition sets to an irrational number, of which the instance holds the rounded value."""
+        found: dict[str, tuple[Statement, Enclosure]] = {}
+        for condition in self.conditions:
+            if condition.pin:
+                name, expr = condition.pin
+                with suppress(Undefined):
+                    value = condition.value_of(expr, instance)
+                    if isinstance(value, Enclosure) and instance[name] == rounded(value):
+                        found.setdefault(name, (condition, value))
+        return found
+
+    def _is_beyond_the_tails(self, instance: Instance) -> bool:
+        """A tail claim ranges over the eps at which a tail is positive."""
+        tails = [quantity for quantity in self.statement.quantities if quantity.law]
+        return bool(tails) and all(tail.at(with_test_size(instance)) == 0 for tail in tails)
 
     def _check_domains(self, given: Instance) -> None:
         """SymPy has simplified the claim on the assumption that each symbol lies in its domain."""

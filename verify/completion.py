@@ -15,22 +15,27 @@ from transbound.bounds.notation.limits import limited_work
 from transbound.bounds.symbols import PARAMETERS, default_domain, symbol_named
 from transbound.common.digits import to_digits
 from transbound.common.errors import InputError, LimitError
-from transbound.verify.instance import ARRAYS, Instance, with_test_size
+from transbound.common.reals import Real
+from transbound.verify.instance import ARRAYS, Instance, count_points, with_test_size
 from transbound.verify.quantity import Quantity
 from transbound.verify.statement import Statement
 
 BELOW, ABOVE = Symbol("<below>", nonnegative=True), Symbol("<above>", positive=True)
 """A step of a tail: it is constant for BELOW < eps <= ABOVE, and ABOVE is attainable."""
 
-_BETWEEN = [BELOW + (ABOVE - BELOW) * Rational(share) for share in ("1/2", "1/4", "3/4", "1/100", "1/1000000000")]
+_BETWEEN = [BELOW + (ABOVE - BELOW) * Rational(share) for share in ("1/2", "1/4", "3/4", "1/1000", "1e-40")]
 _NUDGE = Rational(1, 10**12)
 _ANY_VALUES = ("1", "1/2", "0", "-1", "10", "1/20", "1000", "2", "1/1000", "-1000", "9/10", "1e-6", "1e6", "3", "100")
 _UNIT_VALUES = ("1/2", "1", "1/20", "0", "9/10", "1/4", "1/1000", "1/3", "1/10", "3/4", "2/3", "999/1000", "1e-6")
+_MANTISSAS = ("1", "1.3", "1.6", "2", "2.5", "3", "4", "5", "6", "8")
+_MORE_VALUES = tuple(f"{sign}{digits}e{power}" for sign in "+-" for power in range(-3, 3) for digits in _MANTISSAS)
+_MORE_UNIT_VALUES = (*(f"{i}/50" for i in range(50)), "0.99", "0.9999", "0.999999", "0.01", "0.005", "0.0001")
+_FINE_SIZE = 12
 _MOST_SETTINGS = 5000
 
 
 class Completion:
-    """`settings` give the free parameters, and `steps` and `ends` give eps. Each value is an expression."""
+    """`settings_at` gives the free parameters, and `steps` and `ends` give eps. Each value is an expression."""
 
     def __init__(
         self,
@@ -57,7 +62,9 @@ class Completion:
         self.tails: list[Quantity] = [q for q in dict.fromkeys(quantities) if q.law] if "eps" in missing else []
         free = [symbols.get(name) or symbol_named(name) for name in missing if not (self.tails and name == "eps")]
         self.free = {symbol: domains.get(symbol.name) or default_domain(symbol) for symbol in free}
-        self.settings = self._settings()
+        self._coarse = self._settings(fine=False)
+        # One name can be tried at many more values where instances are small and cheap.
+        self._fine = self._settings(fine=True) if len(free) == 1 and ARRAYS.isdisjoint(given) else self._coarse
 
         self.steps: list[Expr] = [ABOVE]
         self.ends: list[Expr] = []
@@ -70,14 +77,21 @@ class Completion:
     def description(self) -> list[str]:
         parts = []
         if self.free:
-            parts.append(f"{', '.join(map(str, self.free))} ranging freely over {len(self.settings)} settings")
+            names = ", ".join(f"{symbol} ({domain})" for symbol, domain in self.free.items())
+            finer = f", and {len(self._fine)} to size {_FINE_SIZE}" * (len(self._fine) > len(self._coarse))
+            parts.append(
+                f"{names} ranging freely over {len(self._coarse)} setting{'s' * (len(self._coarse) > 1)}{finer}"
+            )
         if self.tails:
             ends = " and the ends of its range" if self.ends else ""
             parts.append(f"each attainable eps{ends}{', with samples between them' if len(self.steps) > 1 else ''}")
         return parts
 
+    def settings_at(self, size: int) -> list[dict[Symbol, Expr]]:
+        return self._fine if size <= _FINE_SIZE else self._coarse
+
     def instances(self, instance: Instance, *, most_steps: int | None = None) -> Iterator[Instance]:
-        for setting in self.settings:
+        for setting in self.settings_at(count_points(instance) or instance.get("m", 0)):
             if (settled := self.settle(instance, setting)) is None:
                 continue
             if not self.tails:
@@ -104,16 +118,15 @@ class Completion:
         return instance
 
     def value(self, expr: Expr, instance: Instance) -> Fraction | None:
-        """An irrational value is rounded to 20 digits, since a witness holds fractions."""
         try:
             value = self._statement.value_of(expr, instance)
         except LimitError:
             raise
         except InputError:
             return None
-        return value if isinstance(value, Fraction) else Fraction(to_digits(value, 20).value)
+        return rounded(value)
 
-    def _settings(self) -> list[dict[Symbol, Expr]]:
+    def _settings(self, *, fine: bool) -> list[dict[Symbol, Expr]]:
         counts = (10, 4, 3) if self._statement.quantities else (14, 8, 5, 4, 3)
         count = counts[min(len(self.free), len(counts)) - 1]
         choices = []
@@ -122,7 +135,7 @@ class Completion:
             later.remove(symbol.name)
             # A condition that ties several names sets the last of them.
             own = [c for c in self._conditions if symbol.name in map(str, c.symbols) and not set(later) & set(c.inputs)]
-            choices.append(_candidates(symbol, domain, own, count))
+            choices.append(_candidates(symbol, domain, own, None if fine else count))
         if math.prod(map(len, choices)) > _MOST_SETTINGS:
             names = ", ".join(map(str, self.free))
             raise LimitError(f"too many names range freely ({names}); fix some with --where or --let")
@@ -145,13 +158,19 @@ class Completion:
         )
 
 
-def _candidates(symbol: Symbol, domain: Domain, conditions: Sequence[Statement], count: int) -> list[Expr]:
-    grid = [Fraction(value) for value in (_UNIT_VALUES if domain.high == 1 else _ANY_VALUES)]
+def rounded(value: Real) -> Fraction:
+    """An instance holds fractions, so an irrational value goes into it to 20 digits."""
+    return value if isinstance(value, Fraction) else Fraction(to_digits(value, 20).value)
+
+
+def _candidates(symbol: Symbol, domain: Domain, conditions: Sequence[Statement], count: int | None) -> list[Expr]:
+    usual, more = (_UNIT_VALUES, _MORE_UNIT_VALUES) if domain.high == 1 else (_ANY_VALUES, _MORE_VALUES)
+    grid = map(Fraction, usual + more)
     values = [Rational(value) for value in grid if value in domain][:count]
     for condition in conditions:
         roots = _roots(condition, symbol.name) or []
         if condition.operator == "=" and roots:
-            return roots
+            return _near(condition, roots)
         if domain.integer:
             values += [sympy.floor(root) + step for root in roots for step in (-1, 0, 1)]
         else:
@@ -164,6 +183,8 @@ def _near(condition: Statement, roots: Sequence[Expr]) -> list[Expr]:
     ends = []
     for root in roots:
         is_rational = not compile_tree(root).uses("sqrt", "power", "exp", "log", "times_log", "pi")
+        if condition.operator == "=" and not (is_rational or condition.pin):
+            raise InputError(f"{condition} may need an irrational value; write it with the name alone on one side")
         is_allowed = condition.operator == "=" or (condition.operator == "<=" and is_rational)
         ends += [root] if is_allowed else [root * (1 - _NUDGE), root * (1 + _NUDGE)]
     return ends
@@ -174,6 +195,8 @@ def _roots(condition: Statement, name: str) -> list[Expr] | None:
     symbol = next((symbol for symbol in condition.symbols if symbol.name == name), None)
     if symbol is None:
         return []
+    if condition.pin and condition.pin[0] == name:
+        return [condition.pin[1]]
     unknown = sympy.Dummy(real=True)
     try:
         with limited_work():

@@ -34,7 +34,7 @@ def hunt(screen: Screen, n: int, splits: NDArray[np.intp]) -> Iterator[Outcome]:
     log_factorials = np.concatenate([[0], np.cumsum(np.log(np.arange(1, n + 1)))])
     pairs = [(int(m), int(k)) for m in spread(splits, _GRID) for k in spread(_counts(screen, n, m), _GRID)]
     candidates: list[tuple[float, Rows, Probe]] = []
-    reach = n // _GRID
+    reach, probes = n // _GRID, screen.probes(n)
     for _ in range(_ROUNDS):
         check_deadline()
         if not pairs:
@@ -42,12 +42,12 @@ def hunt(screen: Screen, n: int, splits: NDArray[np.intp]) -> Iterator[Outcome]:
         rows, log_tail = _rows(screen, n, pairs, log_factorials)
         # Lopsided populations have tails near 1 and so always look close. The interior is followed separately.
         interior = (np.minimum(rows.m, n - rows.m) > n / 20) & (np.minimum(rows.k, n - rows.k) > n / 20)
-        margins = np.array([_margin(screen, rows, log_tail, probe) for probe in screen.probes])
+        margins = np.array([_margin(screen, rows, log_tail, probe) for probe in probes])
         centres = []
         for region in (interior, ~interior):
             probe, i = np.unravel_index(np.where(region, margins, -np.inf).argmax(), margins.shape)
             if region[i] and margins[probe, i] > -np.inf:
-                candidates.append((margins[probe, i], rows[i : i + 1], screen.probes[probe]))
+                candidates.append((margins[probe, i], rows[i : i + 1], probes[probe]))
                 centres.append((int(rows.m[i]), int(rows.k[i])))
         pairs, reach = _around(centres, max(reach // 2, 1), splits, n), reach // 3
     distinct = {(*rows.m, *rows.k, *rows.excess, id(probe)): (rank, rows, probe) for rank, rows, probe in candidates}

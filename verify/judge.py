@@ -115,7 +115,7 @@ def verdict_from(claim: Claim, tallies: Sequence[Tally]) -> Verdict:
     elif not all(tally.instances for tally in tallies):
         check, tally = next(pair for pair in pairs if not pair[1].instances)
         raise InputError(
-            f"no instance {'meets the conditions' if check.conditions else 'was given'}: {_scope(check, tally)}"
+            f"no instance {'meets the conditions' if check.conditions else 'with something to test was given'}: {_scope(check, tally)}"
         )
     elif informative:
         verdict, reason = "checked", None if complete else f"the scope is smaller than planned: {stopped_by or _SHARED}"

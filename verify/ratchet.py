@@ -11,7 +11,7 @@ from transbound.verify.instance import Instance
 from transbound.verify.stages import stages
 from transbound.verify.statement import Outcome
 
-FARTHEST = Fraction(10**12)
+FARTHEST = Fraction(10**30)
 
 
 class NoValueHolds(Exception):
@@ -78,5 +78,5 @@ class Ratchet:
 
 def ends_of(domain: Domain) -> tuple[Fraction, Fraction]:
     """The least and the greatest positive value that is tried."""
-    low, high = Fraction(max(domain.low, 0.0)), Fraction(min(domain.high, float(FARTHEST)))
+    low, high = Fraction(max(domain.low, 0.0)), FARTHEST if domain.high > FARTHEST else Fraction(domain.high)
     return low + (domain.low_open or not low) / FARTHEST, high - domain.high_open / FARTHEST

@@ -7,7 +7,6 @@ and so does the closest of those that were cleared.
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -133,10 +132,9 @@ class Screen:
             and not check.fixed.keys() & {"eps", "k"}
         )
 
-    @cached_property
-    def probes(self) -> list[Probe]:
-        steps, ends = self.completion.steps, self.completion.ends
-        return [Probe(setting, eps) for setting in self.completion.settings for eps in (steps[0], *ends, *steps[1:])]
+    def probes(self, n: int) -> list[Probe]:
+        steps, ends, settings = self.completion.steps, self.completion.ends, self.completion.settings_at(n)
+        return [Probe(setting, eps) for setting in settings for eps in (steps[0], *ends, *steps[1:])]
 
     def rows(self, n: int, m: Any, k: Any, ones: Any, tail: Any) -> Rows:
         """From the tails of the training mean. The gap's tail is that of the complement, on another scale."""
@@ -152,7 +150,7 @@ class Screen:
             raise LimitError(f"the exhaustive sweep ends at n = {tail_tables.MAX_POINTS}")
         closest: tuple[float, Rows, Probe] | None = None
         for batch in self._batches(n, splits):
-            for probe in self.probes:
+            for probe in self.probes(n):
                 check_deadline()
                 if not (rows := self._possible(batch, probe)):
                     continue
@@ -209,7 +207,8 @@ class Screen:
 
     def _requirements(self, probe: Probe) -> Iterator[tuple[str, Expr]]:
         """Each as an expression that is compared with 0."""
-        yield from ((condition.operator, condition.difference) for condition in self.check.conditions)
+        set_by_probe = {(str(name), value) for name, value in (*probe.setting.items(), ("eps", probe.eps))}
+        yield from ((each.operator, each.difference) for each in self.check.conditions if each.pin not in set_by_probe)
         if probe.is_end:
             yield from (("<", BELOW - _EPS), ("<", _EPS - ABOVE))
         for symbol, domain in self.completion.free.items():
@@ -245,7 +244,11 @@ class Screen:
                 box.enclose(side) if side.has(self.tail.symbol) else found
                 for side, found in zip((statement.small, statement.large), sides, strict=True)
             ]
-            informative |= decide(statement.operator, *moved)[1]
+            holds, fails = decide(statement.operator, *moved)
+            informative |= fails
+            if statement.operator == "<":
+                # A bound at the very end of the range could fail a strict claim, and intervals cannot see that.
+                cleared &= holds | fails
         return cleared, cleared & informative, possible & ~cleared, margin
 
     def _batches(self, n: int, splits: Iterable[int]) -> Iterator[Rows]:

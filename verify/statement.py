@@ -1,10 +1,11 @@
 """One relation between quantities and formulas, and its rigorous outcome at an instance."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from itertools import product
 from typing import Any, NamedTuple
 
 import sympy
@@ -15,7 +16,7 @@ from transbound.bounds.backends.tree import Undefined
 from transbound.bounds.expressions import as_expression, expand_names
 from transbound.bounds.printing import to_latex, to_text
 from transbound.common.errors import InputError, brief
-from transbound.common.reals import Real
+from transbound.common.reals import Enclosure, Real
 from transbound.verify.instance import Instance, with_test_size
 from transbound.verify.quantity import FromFloat, Quantity, QuantitySymbol, quantities_in
 
@@ -87,6 +88,14 @@ class Statement:
     def is_inequality(self) -> bool:
         return self.operator in ("<", "<=")
 
+    @cached_property
+    def pin(self) -> tuple[str, Expr] | None:
+        """For an equation that gives a real parameter its value: the name, and that value."""
+        for alone, value in ((self.small, self.large), (self.large, self.small)) if self.operator == "=" else ():
+            if alone in self.symbols and not alone.is_integer and not value.has(alone):
+                return alone.name, value
+        return None
+
     @property
     def sides_as_written(self) -> tuple[Expr, Expr]:
         """The subject's side, and the bound."""
@@ -97,10 +106,14 @@ class Statement:
         expanded, symbols, quantities = _prepared(expr)
         return rigorous.evaluate(expanded, self._point(symbols, quantities, with_test_size(instance)))
 
-    def at(self, instance: Instance) -> Outcome:
+    def at(self, instance: Instance, irrational: Mapping[str, Enclosure] | None = None) -> Outcome:
+        """`irrational` has the true values of names that the instance holds rounded. Quantities get them rounded."""
         full = with_test_size(instance)
         try:
             point = self._point(self.symbols, self.quantities, full)
+            if irrational:
+                self._check_rounding_is_harmless(full, irrational, point)
+                point |= {symbol: irrational[symbol.name] for symbol in self.symbols if symbol.name in irrational}
             for guard in self.guards:
                 rigorous.evaluate(guard, point)
             small, large = rigorous.evaluate(self.small, point), rigorous.evaluate(self.large, point)
@@ -166,6 +179,18 @@ class Statement:
                 self._latest[quantity] = arguments, quantity.at(arguments)
             point[quantity.symbol] = self._latest[quantity][1]
         return point
+
+    def _check_rounding_is_harmless(
+        self, instance: Instance, names: Iterable[str], point: Mapping[Symbol, Real]
+    ) -> None:
+        """A tail is a step function, so it has one value on both sides of an irrational eps."""
+        for name, quantity in product(names, self.quantities):
+            if name in quantity.inputs + quantity.optional:
+                nearby = ({**instance, name: instance[name] * (1 + Fraction(side, 10**18))} for side in (-1, 1))
+                if not (
+                    name == "eps" and quantity.law and all(quantity.at(at) == point[quantity.symbol] for at in nearby)
+                ):
+                    raise rigorous.Unresolved(f"{name} is irrational, and {quantity.id} takes only fractions")
 
     def _relates(self, small: Real, large: Real) -> bool | None:
         sign = rigorous.compare(small, large)

@@ -86,7 +86,7 @@ class Tally:
                     closest = max(closest or found, found, key=Outcome.rank)
                 check_deadline()
         finally:
-            self.closest = closest and sighting(check, closest)
+            self.closest = None if closest is None else sighting(check, closest)
 
 
 def closest_of(sightings: Iterable[Sighting | None]) -> Sighting | None:

@@ -5,9 +5,9 @@ which asks for more precision: clipping it would call a value real that may not 
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from flint import arb, ctx, fmpq, fmpz
 from sympy import Symbol
@@ -42,10 +42,37 @@ def _smooth(name: str, at_zero: int) -> Callable[["BallArithmetic", Value], Valu
     return function
 
 
+class _Logarithm(arb):
+    """A sum of multiples of logarithms of fractions. Its exponential may be a fraction, as in a Chernoff bound."""
+
+    terms: tuple[tuple[fmpq, fmpq], ...]
+
+    @classmethod
+    def of(cls, ball: Value, terms: Iterable[tuple[fmpq, fmpq]]) -> "_Logarithm":
+        made = cls(ball)
+        made.terms = tuple(terms)
+        return made
+
+
+def _terms(x: Value, factor: fmpq) -> list[tuple[fmpq, fmpq]] | None:
+    if isinstance(x, _Logarithm):
+        return [(base, factor * multiple) for base, multiple in x.terms]
+    return [] if _is_zero(x) else None
+
+
+def _sum(a: Value, b: Value, sign: int) -> Value:
+    total = a + b if sign > 0 else a - b
+    if isinstance(a, _Logarithm) or isinstance(b, _Logarithm):
+        left, right = _terms(a, fmpq(1)), _terms(b, fmpq(sign))
+        if left is not None and right is not None:
+            return _Logarithm.of(total, left + right)
+    return total
+
+
 class BallArithmetic(Arithmetic):
     """Works at flint's current precision."""
 
-    exp, cosh, erfc = (_smooth(name, 1) for name in ("exp", "cosh", "erfc"))
+    cosh, erfc = (_smooth(name, 1) for name in ("cosh", "erfc"))
     sinh, tanh, erf = (_smooth(name, 0) for name in ("sinh", "tanh", "erf"))
 
     def constant(self, value: Fraction) -> Value:
@@ -54,9 +81,27 @@ class BallArithmetic(Arithmetic):
     def pi(self) -> Value:
         return arb.pi()
 
+    def add(self, a: Value, b: Value) -> Value:
+        return _sum(a, b, 1)
+
+    def subtract(self, a: Value, b: Value) -> Value:
+        return _sum(a, b, -1)
+
     def multiply(self, a: Value, b: Value) -> Value:
         product: Value = a * b
-        return fmpq(0) if isinstance(product, arb) and product.is_zero() else product
+        if isinstance(product, fmpq) or product.is_zero():
+            return product if isinstance(product, fmpq) else fmpq(0)
+        for x, factor in ((a, b), (b, a)):
+            if isinstance(x, _Logarithm) and isinstance(factor, fmpq):
+                return _Logarithm.of(product, _terms(x, factor) or ())
+        return product
+
+    def exp(self, x: Value) -> Value:
+        if isinstance(x, _Logarithm):
+            powers = [self.power(base, multiple) for base, multiple in x.terms]
+            if all(isinstance(power, fmpq) for power in powers):
+                return reduce(self.multiply, powers)
+        return fmpq(1) if _is_zero(x) else arb(x).exp()
 
     def divide(self, a: Value, b: Value) -> Value:
         if b == 0:
@@ -100,7 +145,9 @@ class BallArithmetic(Arithmetic):
     def log(self, x: Value) -> Value:
         if x <= 0:
             raise Undefined("the logarithm of a number that is not positive")
-        return fmpq(0) if x == 1 else arb(x).log()
+        if x == 1:
+            return fmpq(0)
+        return _Logarithm.of(arb(x).log(), [(x, fmpq(1))]) if isinstance(x, fmpq) else x.log()
 
     def times_log(self, factor: Value, top: Value, bottom: Value) -> Value:
         if _is_zero(factor) and ((_is_zero(top) and bottom != 0) or (_is_zero(bottom) and top != 0)):

@@ -180,6 +180,6 @@ def _simplified(constant: Expr) -> Expr:
 
 def _by_primes(logarithm: Expr) -> Expr:
     number = logarithm.args[0]
-    if max(number.p, number.q).bit_length() > MAX_EXACT_BITS // 64:
+    if number <= 0 or max(number.p, number.q).bit_length() > MAX_EXACT_BITS // 64:
         return logarithm
     return sympy.Add(*(count * sympy.log(p) for p, count in sympy.factorrat(number, limit=10_000).items()))

@@ -49,9 +49,17 @@ class Scope:
         self.domains: dict[Symbol, Domain] = {}
         """Of each symbol met so far."""
         self.free: list[Symbol] = []
-        for quantity in self.quantities.values():
+        for id, quantity in self.quantities.items():
             for symbol in quantity.domains:
                 self.symbol(symbol.name)
+                if symbol.name in self.definitions.keys() - self.typed - self._formula_parameters():
+                    raise InputError(
+                        f"let {symbol} would change nothing, since {id} takes {symbol} from each instance: set it "
+                        f'with --where "{symbol} = ...", or give it another name with --let NAME={symbol}'
+                    )
+
+    def _formula_parameters(self) -> set[str]:
+        return {name for entry in self.mentioned.values() if isinstance(entry, Formula) for name in entry.parameters}
 
     def _define(self, key: str, value: object) -> str:
         name = canonical_name(key)
@@ -165,9 +173,16 @@ class _UserNotation:
         if not isinstance(formula, Formula):
             return self._ours.name(name)
         bound = [parameter for parameter in formula.parameters if parameter in self.scope.definitions]
-        for parameter in bound:
+        # Not n, which other papers use for the training size.
+        constants = [
+            s
+            for key, s in ABBREVIATIONS.items()
+            if key != "n" and key in self.scope.definitions and formula.written.has(s)
+        ]
+        for parameter in (*bound, *map(str, constants)):
             self._check_sole_use(parameter, name)
-        return self.call(name, {parameter: self._definition(parameter) for parameter in bound})
+        value = self.call(name, {parameter: self._definition(parameter) for parameter in bound})
+        return self.builder.substitute(value, {symbol: self._definition(symbol.name) for symbol in constants})
 
     def _check_sole_use(self, parameter: str, formula: str) -> None:
         """A `let` sets a formula's parameter only where it can mean nothing else."""

@@ -115,13 +115,61 @@ def test_a_free_name_ranges_and_the_scope_says_so():
     assert tb.check("mean_tail <= exp(-C m eps^2)", max_n=6).witness["C"] > 2
     found = tb.check("mean_tail <= exp(-C m eps^2)", where="C <= 2", max_n=6)
     assert found.verdict == "checked"
-    assert "C ranging freely" in found.scope
+    assert "C (a number > 0) ranging freely" in found.scope
 
 
 def test_an_instance_may_give_n_in_place_of_u():
     assert tb.check("mean_tail <= 0", over=[{"m": 3, "n": 7, "k": 2}]).witness["u"] == 4
     assert tb.mean_tail(m=2, n=4, k=2, eps="1/2") == Fraction(1, 6)
     assert tb.rademacher(V=[[1, 0], [0, 1]], m=1, u=1) == Fraction(3, 4)
+
+
+@pytest.mark.parametrize("claim", ["binomial_tail <= 0.95", "mean_tail <= exp(-t eps + t^2/(11m))"])
+def test_a_single_free_name_is_tried_finely_at_small_sizes(claim):
+    assert tb.check(claim, max_n=5).verdict == "refuted"
+
+
+def test_an_irrational_eps_is_judged_at_its_true_value(tmp_path):
+    found = tb.check("mean_tail <= 0.3", where="eps = 1/sqrt(3m)", max_n=6)
+    assert [found.witness[name] for name in "muk"] == [1, 2, 1]
+    found.save(tmp_path / "witness.json")
+    assert tb.replay(tmp_path / "witness.json").replayed
+    at_delta = "eps = sqrt(ln(1/delta)/(2m))"
+    assert tb.check("mean_tail <= delta", where=at_delta, max_n=8).verdict == "checked"
+    # A tie, which the rounded eps would break one way or the other.
+    assert tb.check("exp(-2 m eps^2) = delta", where=["delta = 1/2", at_delta], max_n=4).verdict == "checked"
+
+
+def test_a_definition_is_applied_or_refused_but_never_ignored():
+    assert tb.check("expected_psi <= lemma4", let={"c0": "1/2"}).verdict == "refuted"
+    with pytest.raises(tb.InputError, match="would change nothing"):
+        tb.check("mean_tail <= delta", let={"eps": "sqrt(ln(1/delta)/(2m))"})
+
+
+def test_the_chernoff_bound_with_its_exact_ties():
+    kl = "(p + eps) ln((p + eps)/p) + (1 - p - eps) ln((1 - p - eps)/(1 - p))"
+    assert tb.check(f"mean_tail <= exp(-m ({kl}))", let={"p": "k/n"}, max_n=20).verdict == "checked"
+    assert tb.check(f"binomial_tail <= exp(-m^2 ({kl}))", where="p > 0", max_n=4).verdict == "refuted"
+
+
+def test_a_users_own_symbols_keep_what_was_declared_of_them():
+    j, x = sympy.Symbol("j", integer=True, positive=True), sympy.Symbol("x", real=True)
+    assert tb.check(sympy.Ge(j**2, j, evaluate=False)).verdict == "checked"
+    assert tb.check(x**3 >= -1).verdict == "refuted"
+    assert tb.check(sympy.Symbol("s") >= 1).verdict == "refuted"
+    hoeffding = sympy.exp(-2 * sympy.Symbol("m") * sympy.Symbol(r"\varepsilon") ** 2)
+    assert tb.check(tb.mean_tail <= hoeffding, max_n=5).verdict == "checked"
+
+
+def test_a_strict_bound_at_the_end_of_the_range_is_informative():
+    (check,) = read_conjecture("mean_tail < 3/(2 m eps)").claim(max_n=10).checks
+    expected = sum(outcome.informative for outcome in check.outcomes(check.family))
+    assert tb.check("mean_tail < 3/(2 m eps)", max_n=10).informative == expected
+
+
+def test_a_tail_of_zero_is_outside_a_tail_claim():
+    with pytest.raises(tb.InputError, match="no instance"):
+        tb.check("mean_tail >= 1/binomial(n, m)", over={"m": 1, "u": 1, "k": 1, "eps": 5})
 
 
 def test_another_papers_notation():
@@ -197,6 +245,7 @@ def test_a_constant_that_nothing_pins_or_nothing_saves():
         ("mean_tail <= C", "D", "not a constant"),
         ("mean_tail <= C/m", "m", "not a constant"),
         ("mean_tail <= 4C/(1 + C)^2", "C", "no one best"),
+        ("mean_tail <= 1/2 + (C - 1)^2", "C", "no one best"),
     ],
 )
 def test_bad_requests_for_a_constant(claim, name, cause):

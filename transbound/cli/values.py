@@ -43,9 +43,15 @@ def evaluate(
     \b
     transbound eval theorem2.slack m=145 u=290 delta=0.05
     """
+    from transbound.bounds.catalogue import FORMULAS
     from transbound.bounds.notation import read_formula
     from transbound.files.inputs import read_requests, split_assignments
 
+    if expression.isidentifier() and expression not in FORMULAS:
+        from transbound.verify.quantities import QUANTITIES
+
+        if expression in QUANTITIES:
+            raise InputError(f"{expression} is a quantity; `transbound exact {expression}` computes it")
     with working(budget):
         formula = read_formula(expression, let=split_assignments(let or ()))
         answers = _answers(lambda inputs: formula.value(**inputs), read_requests(assignments or (), file), digits)

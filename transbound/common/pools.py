@@ -145,7 +145,7 @@ def dask_cluster(address: str) -> Iterator[Pool]:
         _check_workers(client, address)
         try:
             yield _Cluster(client, address)
-        except distributed.comm.CommClosedError:
+        except distributed.comm.core.CommClosedError:
             raise InputError(f"the scheduler at {address} stopped answering; restart it") from None
 
 

@@ -12,7 +12,8 @@ from transbound.common.errors import InputError
 from transbound.files.reading import read_bytes, read_text
 
 _NUMBER_LIKE = re.compile(r"[-+−(]?[.,]?\d[\d\s.,/e+%)-]*|[-+]?(nan|inf|infinity)|#?n/?a|null|\?", re.IGNORECASE)
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([,.])\d{3}")
+_MINUS_SIGNS = str.maketrans("−–", "--")
 
 
 def read_array(path: Path) -> Any:
@@ -50,7 +51,11 @@ def _read_npy(path: Path) -> Any:
 
 def _table(text: str, origin: str) -> list[list[str]]:
     """The block of numbers, without blank rows, comments, a title, a header or a column of row names."""
-    lines = [line for line in text.splitlines() if line.strip(' \t,;|"') and not line.startswith("# ")]
+    lines = [
+        line
+        for line in text.translate(_MINUS_SIGNS).splitlines()
+        if line.strip(' \t,;|"') and not line.startswith("# ")
+    ]
     if not lines:
         raise InputError(f"{origin} is empty")
     # A comma comes last, because it is a decimal mark wherever another separator is in use.
@@ -71,12 +76,17 @@ def _table(text: str, origin: str) -> list[list[str]]:
             break
     if not rows:
         raise InputError(f"{origin} has no row of numbers")
-    while all(row and not _NUMBER_LIKE.fullmatch(row[0]) for row in rows):
+    while all(row and _is_name(row[0]) for row in rows):
         rows = [row[1:] for row in rows]
     for row in rows:
         while row and not row[-1]:
             row.pop()
-    return [[_with_decimal_point(cell, origin) for cell in row] for row in rows]
+    has_commas = any("," in cell for row in rows for cell in row)
+    return [[_with_decimal_point(cell, origin) for cell in row] for row in rows] if has_commas else rows
+
+
+def _is_name(cell: str) -> bool:
+    return cell[:1].isalpha() and not _NUMBER_LIKE.fullmatch(cell)
 
 
 def _is_heading(row: list[str], last_row: list[str]) -> bool:
@@ -92,6 +102,7 @@ def _is_heading(row: list[str], last_row: list[str]) -> bool:
 
 
 def _with_decimal_point(cell: str, origin: str) -> str:
-    if _THOUSANDS.fullmatch(cell):
-        raise InputError(f"in {origin}, {cell} may be {cell.replace(',', '')} or {cell.replace(',', '.')}; write one")
+    if grouped := _THOUSANDS.fullmatch(cell):
+        whole, decimal = (cell.replace(grouped[1], mark) for mark in ("", "."))
+        raise InputError(f"in {origin}, {cell} may be {whole} or {decimal}; write one, with a decimal point throughout")
     return cell.replace(",", ".") if cell.count(",") == 1 and "." not in cell else cell

@@ -25,6 +25,8 @@ EXPECTED = ((1, Fraction(1, 10), -2), (0, Fraction(5, 2), 3))
         b"name,a,b,c\nfirst,1,0.1,-2\nsecond,0,2.5,3\n",
         "1\t0.1\t-2\n0\t2.5\t3\n".encode("utf-16"),
         "1,0.1,−2\n0,2.5,3\n".encode("utf-8-sig"),
+        "1,0.1,−2\n0,2.5,3\n".encode(),
+        "Größe\n1,0.1,–2\n0,2.5,3\n".encode("cp1252"),
         b'[[1, 0.1, "-2"], [0, 5/2, 3]]',
     ],
 )
@@ -55,6 +57,8 @@ def test_a_vector_may_be_a_row_or_a_column(content, tmp_path):
         ("V.csv", "x,1,2\n3,4,5\n", "row 1, column 1"),
         ("V.csv", "nan,nan\n3,4\n", "row 1, column 1"),
         ("V.csv", "1,234;2\n3;4\n", "may be 1234 or 1.234"),
+        ("V.csv", "1.200;2,5\n3;4\n", "may be 1200 or 1.200"),
+        ("V.csv", "#REF!,1,2\n#REF!,4,5\n", "column 1"),
         ("V.npy", "1,2", "not a .npy"),
         ("V.json", "[" * 100_000, "nested"),
     ],
