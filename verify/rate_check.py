@@ -25,7 +25,7 @@ class RateStatement(Statement):
     def __str__(self) -> str:
         return f"{self.expression} {self.operator} {self.order}"
 
-    def at(self, instance: Instance) -> Outcome:
+    def at(self, instance: Instance, irrational: object = None) -> Outcome:
         return _outcome(self.expression, self.operator, self.order, instance["regime"])
 
 
@@ -39,6 +39,10 @@ class RateCheck(Check):
         for instance in instances:
             check_deadline()
             yield self.statement.at(instance)
+
+    def at(self, instance: Instance) -> Outcome | None:
+        """None for a regime that the claim is not about."""
+        return self.statement.at(instance) if {"regime": instance.get("regime")} in self.family else None
 
     def relevant(self, instance: Instance) -> Instance:
         return instance

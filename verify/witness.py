@@ -54,7 +54,8 @@ def replay_witness(document: Mapping[str, Any], claim: object = None, where: obj
     reading = "; ".join(dict.fromkeys(str(check.statement) for check in checks))
     witness: dict[str, Any] = {}
     try:
-        witness = {name: _value(name, value) for name, value in stored.items()}
+        # The witness of a rate is a regime, and all text.
+        witness = stored if "regime" in stored else {name: _value(name, value) for name, value in stored.items()}
         check_shapes(witness)
         for name in domains.keys() & witness.keys() - ARRAYS:
             domains[name].read(name, witness[name])
@@ -123,7 +124,7 @@ def _violation(checks: list[Check], witness: Instance) -> Sighting:
 
 def _agree(stored: object, computed: str | None) -> bool:
     if not isinstance(stored, str) or computed is None:
-        return False
+        return stored == computed
     with localcontext(prec=40, Emin=-(10**17), Emax=10**17):
         try:
             a, b = (

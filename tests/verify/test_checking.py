@@ -156,7 +156,7 @@ def test_a_users_own_symbols_keep_what_was_declared_of_them():
     j, x = sympy.Symbol("j", integer=True, positive=True), sympy.Symbol("x", real=True)
     assert tb.check(sympy.Ge(j**2, j, evaluate=False)).verdict == "checked"
     assert tb.check(x**3 >= -1).verdict == "refuted"
-    assert tb.check(sympy.Symbol("s") >= 1).verdict == "refuted"
+    assert tb.check(sympy.Symbol("r") >= 1).verdict == "refuted"
     hoeffding = sympy.exp(-2 * sympy.Symbol("m") * sympy.Symbol(r"\varepsilon") ** 2)
     assert tb.check(tb.mean_tail <= hoeffding, max_n=5).verdict == "checked"
 

@@ -95,7 +95,7 @@ def test_nothing_is_overwritten_when_there_is_no_witness(witness):
 
 def test_a_witness_from_python_or_from_the_audit_replays(tmp_path):
     path = tmp_path / "witness.json"
-    for found in (tb.check(tb.expected_sup_gap <= 1.25 * tb.rademacher), *tb.audit("remark10", "eq38")):
+    for found in (tb.check(tb.expected_sup_gap <= 1.25 * tb.rademacher), *tb.audit("remark10", "eq38", "eq18.rate")):
         found.save(path)
         assert tb.replay(path).witness == found.witness
 
