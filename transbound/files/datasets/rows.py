@@ -14,13 +14,11 @@ from zipfile import ZipFile
 from transbound.common.errors import InputError, LimitError, brief
 from transbound.files.datasets.cells import fold
 from transbound.files.datasets.options import MAX_BYTES, Options, check_size
-from transbound.files.reading import read_bytes, read_text
+from transbound.files.reading import read_bytes, read_words
 
 # In order of preference: a decimal comma is as regular as the semicolon beside it.
 _SEPARATORS = "\t;,| "
 _SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "semicolon": ";", "comma": ",", "space": " "}
-# A table has too little prose to tell among all code pages: given them all, the library garbles even UTF-8.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _WORKBOOKS = (".xlsx", ".xlsm")
 
 
@@ -67,7 +65,7 @@ def is_workbook(path: Path) -> bool:
 def text_of(path: Path) -> str:
     if path.suffix.lower() in (".xls", ".ods", ".parquet", ".zip", ".gz", ".bz2", ".npy", ".npz", ".json"):
         raise InputError(f"cannot read {path}: {path.suffix} files are not supported; save the table as CSV or xlsx")
-    text = read_text(path, MAX_BYTES, _ENCODINGS).lstrip("\ufeff").rstrip("\x1a")
+    text = read_words(path, MAX_BYTES).lstrip("\ufeff").rstrip("\x1a")
     if "\0" in text:
         raise InputError(f"{path} is not a text file; save it as CSV or xlsx")
     if not text or text.isspace():
