@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import transbound as tb
 from transbound.bounds.symbols import m, u
+from transbound.common.work import limits
 from transbound.proofs import prove_inequality
 
 TRUE = """
@@ -98,7 +99,8 @@ def test_verdicts_agree_with_evaluation(left, right):
     difference = sympy.lambdify((m, u, x), left - right, "mpmath")
     with mpmath.workdps(120):
         for sign, relation in ((1, sympy.Ge), (-1, sympy.Le)):
-            found = prove_inequality(relation(left, right, evaluate=False))
+            with limits(budget=2):
+                found = prove_inequality(relation(left, right, evaluate=False))
             if found.verdict == "proved":
                 assert all(sign * difference(*map(mpmath.mpf, point)) > -1e-40 for point in POINTS)
             elif found.verdict == "refuted":
