@@ -12,7 +12,8 @@ from sympy import Expr, Symbol
 from transbound.bounds.backends import arrays, precise, rigorous
 from transbound.bounds.backends.tree import Guarded
 from transbound.bounds.domain import Domain
-from transbound.bounds.expressions import Builder, as_expression, expand_names
+from transbound.bounds.expressions import as_expression, expand_names
+from transbound.bounds.guards import Builder
 from transbound.bounds.operand import Operand
 from transbound.bounds.printing import to_latex, to_text
 from transbound.bounds.sources import Source

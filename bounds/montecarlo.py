@@ -16,6 +16,17 @@ from transbound.common.errors import InputError
 from transbound.common.values import integer, rational, short_text
 from transbound.common.work import check_deadline, map_chunks
 
+__all__ = [
+    "Estimate",
+    "ball_class",
+    "draw_signs",
+    "estimate",
+    "estimate_from_signs",
+    "finite_class",
+    "kernel_class",
+    "vanilla_class",
+]
+
 Signs = NDArray[np.int8]
 Products = NDArray[np.floating[Any]]
 Number = Fraction | float

@@ -18,9 +18,9 @@ from transbound.files.matrices import parse_json
 from transbound.files.reading import read_text
 from transbound.verify.claim import Claim
 from transbound.verify.conjecture import read_conjecture
-from transbound.verify.plan import Span
 from transbound.verify.proving import PROOF_FORMAT, Proof, replay_proof
 from transbound.verify.tightness import Tightness, tightness_of
+from transbound.verify.tightness.plan import Span
 from transbound.verify.verdict import WITNESS_FORMAT
 from transbound.verify.witness import Replay, replay_witness
 

@@ -28,7 +28,7 @@ from transbound.verify.families.choice import ground_for
 from transbound.verify.instance import ARRAYS, Instance, count_points, to_text, with_test_size
 from transbound.verify.quantities import QUANTITIES
 from transbound.verify.quantity import Quantity
-from transbound.verify.stages import stages
+from transbound.verify.search.stages import stages
 from transbound.verify.statement import Outcome, Statement
 
 if TYPE_CHECKING:

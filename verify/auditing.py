@@ -12,7 +12,7 @@ from transbound.common.work import limits, map_chunks, seconds_left, workers
 from transbound.verify.claims import CLAIMS, find_claim
 from transbound.verify.judge import run_scope, verdict_from
 from transbound.verify.power import powers
-from transbound.verify.stages import size_stages
+from transbound.verify.search.stages import size_stages
 from transbound.verify.tally import Tally
 from transbound.verify.verdict import Power, Verdict
 

@@ -15,8 +15,8 @@ from transbound.verify.claim import Check, Claim
 from transbound.verify.conjecture import Conjecture, Let, Typed, read_conjecture
 from transbound.verify.instance import to_json, to_text
 from transbound.verify.judge import judge
-from transbound.verify.ratchet import NoValueHolds, Ratchet, ends_of
-from transbound.verify.stages import stages
+from transbound.verify.search.ratchet import NoValueHolds, Ratchet, ends_of
+from transbound.verify.search.stages import stages
 from transbound.verify.statement import Outcome
 from transbound.verify.verdict import Verdict
 

@@ -9,7 +9,7 @@ from transbound.common.release import release
 from transbound.common.work import is_on_cluster, map_chunks
 from transbound.verify.claim import Check, Claim
 from transbound.verify.instance import to_text
-from transbound.verify.stages import Stage, later_stages, size_stages, sweep_stages
+from transbound.verify.search.stages import Stage, later_stages, size_stages, sweep_stages
 from transbound.verify.tally import Tally, closest_of
 from transbound.verify.verdict import Verdict
 
@@ -114,9 +114,8 @@ def verdict_from(claim: Claim, tallies: Sequence[Tally]) -> Verdict:
         verdict, reason = "undecided", f"too little was reached for a verdict: {stopped_by}"
     elif not all(tally.instances for tally in tallies):
         check, tally = next(pair for pair in pairs if not pair[1].instances)
-        raise InputError(
-            f"no instance {'meets the conditions' if check.conditions else 'with something to test was given'}: {_scope(check, tally)}"
-        )
+        lack = "meets the conditions" if check.conditions else "has anything to test"
+        raise InputError(f"no instance {lack}: {_scope(check, tally)}")
     elif informative:
         verdict, reason = "checked", None if complete else f"the scope is smaller than planned: {stopped_by or _SHARED}"
     else:

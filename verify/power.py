@@ -12,7 +12,7 @@ from transbound.bounds.expressions import substitute
 from transbound.bounds.symbols import c0
 from transbound.common.digits import decimal_text
 from transbound.verify.claim import Check, Claim
-from transbound.verify.ratchet import NoValueHolds, Ratchet
+from transbound.verify.search.ratchet import NoValueHolds, Ratchet
 from transbound.verify.statement import Statement
 from transbound.verify.tally import sighting
 from transbound.verify.verdict import Power

@@ -8,7 +8,7 @@ from transbound.common.digits import to_digits
 from transbound.common.errors import LimitError
 from transbound.common.work import check_deadline
 from transbound.verify.claim import Check
-from transbound.verify.stages import Stage
+from transbound.verify.search.stages import Stage
 from transbound.verify.statement import Cleared, Outcome
 from transbound.verify.verdict import Sighting
 

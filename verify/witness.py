@@ -40,11 +40,8 @@ class Replay(Tabular):
 
 def replay_witness(document: Mapping[str, Any], claim: object = None, where: object = None) -> Replay:
     """`claim` and `where` stand in for the stored ones, which cannot hold a user's own functions."""
-    version = document.get("version")
-    if version != WITNESS_VERSION:
-        raise InputError(
-            f"the witness has format version {brief(version) if isinstance(version, str) else version}; this transbound reads version {WITNESS_VERSION}"
-        )
+    if (version := _field(document, "version", Decimal)) != WITNESS_VERSION:
+        raise InputError(f"the witness has format version {version}; this transbound reads version {WITNESS_VERSION}")
     stored = _field(document, "witness", dict)
     if "id" in document:
         checks, domains = _catalogue_checks(_field(document, "id", str)), {}

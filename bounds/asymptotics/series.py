@@ -9,7 +9,8 @@ from sympy import Expr
 from transbound.bounds.asymptotics.outcomes import TooShort, Undecided
 from transbound.bounds.asymptotics.scale import UNIT, Atom, Monomial, Scale
 from transbound.bounds.backends.tree import Undefined
-from transbound.bounds.expressions import expand_names, rebuild
+from transbound.bounds.expressions import expand_names
+from transbound.bounds.lengths import rebuild
 from transbound.bounds.printing import to_text
 
 Terms = Mapping[Monomial, Expr]

@@ -10,7 +10,7 @@ from sympy import Expr, Symbol
 
 from transbound.bounds.backends.balls import BallArithmetic, Value
 from transbound.bounds.backends.tree import Node, compile_tree
-from transbound.bounds.expressions import MAX_EXACT_BITS, rebuild
+from transbound.bounds.lengths import MAX_EXACT_BITS, rebuild
 from transbound.common.errors import LimitError
 from transbound.common.reals import Enclosure, Real, to_ball, to_fmpq, to_fraction
 

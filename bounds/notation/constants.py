@@ -10,7 +10,8 @@ from sympy import Expr
 
 from transbound.bounds.backends import rigorous
 from transbound.bounds.backends.tree import Undefined
-from transbound.bounds.expressions import COMPARING, Builder
+from transbound.bounds.expressions import COMPARING
+from transbound.bounds.guards import Builder
 from transbound.common.errors import LimitError
 from transbound.common.reals import to_ball
 

@@ -10,8 +10,9 @@ from sympy import Expr, Symbol
 
 from transbound.bounds.catalogue import FORMULAS
 from transbound.bounds.domain import POSITIVE, Domain
-from transbound.bounds.expressions import Builder, as_expression
+from transbound.bounds.expressions import as_expression
 from transbound.bounds.formula import Formula
+from transbound.bounds.guards import Builder
 from transbound.bounds.notation.constants import VettingBuilder
 from transbound.bounds.notation.source import Source
 from transbound.bounds.notation.spellings import FUNCTIONS, SIGNS

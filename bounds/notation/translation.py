@@ -7,7 +7,8 @@ import sympy
 from lark import Token, Tree
 from sympy import Add, Expr, Mul, Pow
 
-from transbound.bounds.expressions import Builder, as_expression
+from transbound.bounds.expressions import as_expression
+from transbound.bounds.guards import Builder
 from transbound.bounds.notation.syntax import Parsed
 
 _MINUS_ONE = sympy.S.NegativeOne

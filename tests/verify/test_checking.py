@@ -10,7 +10,7 @@ from reference import cases
 import transbound as tb
 from transbound.verify.conjecture import read_conjecture
 from transbound.verify.exact import tail_tables
-from transbound.verify.screen import Screen
+from transbound.verify.search.screen import Screen
 from transbound.verify.statement import Cleared
 
 

@@ -13,7 +13,7 @@ from transbound.verify.claims import CLAIMS
 from transbound.verify.families.matrices import MATRICES
 from transbound.verify.judge import judge
 from transbound.verify.quantities import frobenius_squared
-from transbound.verify.search import climb
+from transbound.verify.search.optimiser import climb
 
 
 def altered(id, change):

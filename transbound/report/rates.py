@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from transbound.common.digits import shortened
 from transbound.report.terminal import coloured, fields, say
-from transbound.verify.rates import Rate
+from transbound.verify.rates.answer import Rate
 
 
 def show_rate(found: Rate, at: Mapping[str, str] | None) -> None:

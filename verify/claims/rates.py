@@ -16,7 +16,7 @@ from transbound.verify.families.family import Family, as_matrix
 from transbound.verify.instance import Instance
 from transbound.verify.quantities import rademacher
 from transbound.verify.quantity import measured
-from transbound.verify.rate_check import RateCheck
+from transbound.verify.rates.check import RateCheck
 
 _BOTH_GROW = "m, u -> oo"
 _ROOT_OF_SMALLER = "O(1/sqrt(min(m, u)))"

@@ -5,7 +5,6 @@ from fractions import Fraction
 from random import Random
 from typing import TYPE_CHECKING
 
-from transbound.bounds.learners import Consistency
 from transbound.common.values import Matrix
 from transbound.verify.families.family import Family, Space, as_matrix, entry_space, some_splits
 from transbound.verify.families.networks import cycle
@@ -30,6 +29,8 @@ def _factors(n: int, random: Random) -> Iterator[Matrix]:
 
 def _consistency_kernel(n: int) -> Matrix:
     """Rational, because a cycle is regular."""
+    from transbound.bounds.learners import Consistency  # It brings SciPy, which most checks do without.
+
     return as_matrix(Consistency(beta=Fraction(1, 2)).decompose_exact(cycle(n), [1] * n, [0]).U)
 
 

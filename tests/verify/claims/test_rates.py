@@ -4,7 +4,7 @@ from shell import run
 from transbound.verify.claim import Claim
 from transbound.verify.claims import CLAIMS
 from transbound.verify.judge import judge
-from transbound.verify.rate_check import RateCheck
+from transbound.verify.rates.check import RateCheck
 
 
 @pytest.mark.parametrize(

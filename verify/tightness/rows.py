@@ -12,13 +12,13 @@ from transbound.common.tables import Tabular
 from transbound.common.work import check_deadline, report_progress
 from transbound.verify.claim import Check, Claim
 from transbound.verify.exact.tail_tables import MAX_POINTS
-from transbound.verify.hunt import hunt
 from transbound.verify.instance import ARRAYS, Instance, count_points, to_json, to_text, with_test_size
-from transbound.verify.looseness import Term, split_looseness
-from transbound.verify.plan import Plan
-from transbound.verify.screen import Screen
-from transbound.verify.search import climb
+from transbound.verify.search.hunt import hunt
+from transbound.verify.search.optimiser import climb
+from transbound.verify.search.screen import Screen
 from transbound.verify.statement import Cleared, Outcome, log10
+from transbound.verify.tightness.looseness import Term, split_looseness
+from transbound.verify.tightness.plan import Plan
 
 _MOST_SWEPT = 10**7
 _MOST_POINTS = 10**5

@@ -15,7 +15,7 @@ from transbound.common.digits import to_digits
 from transbound.common.errors import InputError, LimitError, brief
 from transbound.verify.claim import Check
 from transbound.verify.instance import ARRAYS, Instance, check_shapes, count_points, read_input
-from transbound.verify.outward import spread
+from transbound.verify.search.outward import spread
 
 MAX_ROWS = 10_000
 _SIZES = ("m", "u", "n")

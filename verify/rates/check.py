@@ -51,7 +51,7 @@ class RateCheck(Check):
 @cache
 def _outcome(expression: str, operator: str, order: str, regime: str) -> Outcome:
     from transbound.bounds.asymptotics import Undecided, condition_text, find_cases
-    from transbound.verify.rate_question import read_question
+    from transbound.verify.rates.question import read_question
 
     question = read_question(expression, regime, order)
     assert question.order

@@ -22,10 +22,10 @@ from transbound.common.errors import InputError, LimitError, brief
 from transbound.common.reals import Real
 from transbound.common.tables import Tabular
 from transbound.common.values import integer
+from transbound.common.watchdog import within_budget
 from transbound.common.work import DEFAULT_BUDGET, limits
-from transbound.verify.rate_question import Question, read_question
-from transbound.verify.simple_bound import SimpleBound, simple_bound
-from transbound.verify.watchdog import within_budget
+from transbound.verify.rates.question import Question, read_question
+from transbound.verify.rates.simple_bound import SimpleBound, simple_bound
 
 MAX_TERMS = 12
 _PROOF_SECONDS = 2

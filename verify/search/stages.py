@@ -12,11 +12,11 @@ from transbound.common.errors import InputError
 from transbound.common.work import seconds_left
 from transbound.verify.claim import Check
 from transbound.verify.families.family import Family
-from transbound.verify.hunt import hunt
 from transbound.verify.instance import Instance
-from transbound.verify.outward import Integers, ladder, spread
-from transbound.verify.screen import Screen
-from transbound.verify.search import climb
+from transbound.verify.search.hunt import hunt
+from transbound.verify.search.optimiser import climb
+from transbound.verify.search.outward import Integers, ladder, spread
+from transbound.verify.search.screen import Screen
 from transbound.verify.statement import Cleared, Outcome
 
 _SEARCHED_SIZE = 3

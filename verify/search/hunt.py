@@ -17,8 +17,8 @@ from sympy import Expr, Symbol
 from transbound.bounds.backends import arrays
 from transbound.bounds.expressions import extreme
 from transbound.common.work import check_deadline
-from transbound.verify.outward import may_hold, spread
-from transbound.verify.screen import Box, Probe, Rows, Screen
+from transbound.verify.search.outward import may_hold, spread
+from transbound.verify.search.screen import Box, Probe, Rows, Screen
 from transbound.verify.statement import Outcome
 
 Pairs = list[tuple[int, int]]

@@ -8,7 +8,7 @@ from transbound.bounds.domain import Domain
 from transbound.common.digits import decimal_text
 from transbound.verify.claim import Check
 from transbound.verify.instance import Instance
-from transbound.verify.stages import stages
+from transbound.verify.search.stages import stages
 from transbound.verify.statement import Outcome
 
 FARTHEST = Fraction(10**30)

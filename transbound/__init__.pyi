@@ -1,0 +1,62 @@
+"""The whole public interface: what `import transbound as tb` offers."""
+
+from .api import formula as formula, replay as replay, solve as solve, tightness as tightness
+from .bounds import learners as learners, montecarlo as montecarlo
+from .bounds.certificates.certificate import Certificate as Certificate
+from .bounds.formula import Formula as Formula
+from .bounds.learners.estimators import (
+    ConsistencyClassifier as ConsistencyClassifier,
+    SoftHarmonicClassifier as SoftHarmonicClassifier,
+    SpectralGraphTransducerClassifier as SpectralGraphTransducerClassifier,
+    TikhonovClassifier as TikhonovClassifier,
+)
+from .bounds.symbols import (
+    Q as Q,
+    S as S,
+    beta as beta,
+    c0 as c0,
+    c_u as c_u,
+    delta as delta,
+    eps as eps,
+    gamma as gamma,
+    gamma_g as gamma_g,
+    k as k,
+    m as m,
+    mu1 as mu1,
+    mu2 as mu2,
+    n as n,
+    p as p,
+    p0 as p0,
+    u as u,
+)
+from .bounds.truncation import Complexity as Complexity, complexity as complexity
+from .certifying import certify as certify
+from .common.errors import InputError as InputError, LimitError as LimitError
+from .common.reals import Enclosure as Enclosure
+from .common.resources import resources as resources
+from .files.datasets import read_dataset as read_dataset
+from .sweeps import Sweep as Sweep, sweep as sweep
+from .verify import families as families
+from .verify.auditing import audit as audit
+from .verify.best_constant import constant as constant
+from .verify.checking import assert_holds as assert_holds, check as check
+from .verify.custom import expectation as expectation, quantity as quantity, sensitivity as sensitivity, tail as tail
+from .verify.exact import partitions as partitions, solve_exact as solve_exact
+from .verify.proving import prove as prove
+from .verify.quantities import (
+    ball_rademacher as ball_rademacher,
+    binomial_tail as binomial_tail,
+    expected_psi as expected_psi,
+    expected_sup_gap as expected_sup_gap,
+    gap_tail as gap_tail,
+    kernel_rademacher as kernel_rademacher,
+    lipschitz_tail as lipschitz_tail,
+    loss_stability as loss_stability,
+    mean_tail as mean_tail,
+    rademacher as rademacher,
+    solution_stability as solution_stability,
+    sup_gap_tail as sup_gap_tail,
+    vanilla_rademacher as vanilla_rademacher,
+)
+from .verify.rates.answer import Rate as Rate, rate as rate
+from .verify.verdict import Verdict as Verdict

@@ -1,0 +1,1 @@
+"""Where the judge looks, and in what order: sweeps, screens, optimisers and larger sizes."""
