@@ -138,8 +138,6 @@ def as_expression(value: object) -> Expr:
     """A number, a formula, a quantity or a user's SymPy expression, in our symbols. Text is read only as a number."""
     if hasattr(value, "_sympy_") and not isinstance(value, Fraction):
         return value._sympy_()
-    if isinstance(value, str) and any(map(str.isalpha, value.replace("e", ""))):
-        raise InputError(f"{brief(value)} is text; read it with formula(...), or write the whole claim as text")
     if isinstance(value, float) and math.isfinite(value):
         return _as_fraction(sympy.Float(value))
     if not isinstance(value, sympy.Basic):

@@ -8,14 +8,21 @@ import sympy
 from sympy import Expr
 
 from transbound.bounds.expressions import as_expression
+from transbound.common.errors import InputError, brief
+
+
+def _operand(value: object) -> Expr:
+    if isinstance(value, str):
+        raise InputError(f"{brief(value)} is text; read it with formula(...), or write the whole claim as text")
+    return as_expression(value)
 
 
 def _forward(function: Callable[[Expr, Expr], Expr]) -> Callable[["Operand", Any], Expr]:
-    return lambda self, other: function(self._sympy_(), as_expression(other))
+    return lambda self, other: function(self._sympy_(), _operand(other))
 
 
 def _backward(function: Callable[[Expr, Expr], Expr]) -> Callable[["Operand", Any], Expr]:
-    return lambda self, other: function(as_expression(other), self._sympy_())
+    return lambda self, other: function(_operand(other), self._sympy_())
 
 
 def _relation(kind: Any) -> Callable[["Operand", Any], Expr]:
