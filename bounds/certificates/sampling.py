@@ -43,7 +43,7 @@ def _balance(task: Task, predicted: Codes) -> Iterator[str]:
     chance = stats.multinomial.pmf(counts, task.m, np.full(len(counts), 1 / len(counts)))
     chance *= math.comb(len(counts), task.m % len(counts)) / (task.u / task.points.n) ** ((len(counts) - 1) / 2)
     others = np.bincount(predicted[task.y == UNLABELLED], minlength=len(counts))
-    differs = stats.chi2_contingency([counts, others]).pvalue < (0.01 if np.ptp(counts) else 0.1)
+    differs = stats.chi2_contingency([counts, others], correction=False).pvalue < (0.01 if np.ptp(counts) else 0.4)
     if chance < 0.01 or differs:
         yield "the labelled rows look balanced: each class has as many of them as any other"
 
