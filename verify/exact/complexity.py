@@ -9,8 +9,9 @@ from transbound.common.values import matrix, vector
 from transbound.verify.exact import kernels
 from transbound.verify.exact.block_signs import SignSum
 from transbound.verify.exact.blocks import Blocks, normaliser
+from transbound.verify.exact.folding import Walk, allowance, folded_mean
 from transbound.verify.exact.inputs import between, training_size
-from transbound.verify.exact.integers import as_integers
+from transbound.verify.exact.integers import as_integers, longest, narrowed
 from transbound.verify.exact.signs import expected_score
 
 
@@ -21,11 +22,15 @@ def rademacher(V: object, m: object, p: object = None, sizes: object = None) -> 
     """
     blocks = Blocks.read(V, m, sizes)
     chance = default_chance(blocks.n, blocks.m) if p is None else between("p", p, 0, Fraction(1, 2))
-    if (by_blocks := SignSum(blocks, chance)).beats_pointwise():
-        return by_blocks.value()
-    vectors = blocks.pointwise()
-    bound = max(sum(map(abs, row)) for row in vectors)
-    mean = expected_score(kernels.spread, vectors, chance, bound=bound, steps=1.5 * len(vectors))
+    by_blocks = SignSum(blocks, chance)
+    mean = (
+        folded_mean(Walk.of_signs(chance), blocks.pointwise(), seconds) if (seconds := allowance(by_blocks)) else None
+    )
+    if mean is None:
+        if by_blocks.beats_pointwise():
+            return by_blocks.value()
+        vectors = narrowed(blocks.pointwise())
+        mean = expected_score(kernels.spread, vectors, chance, bound=longest(vectors), steps=1.5 * len(vectors))
     return blocks.normaliser * blocks.unit * mean
 
 

@@ -2,70 +2,62 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
-from transbound.common.errors import LimitError
 from transbound.common.reals import Real
 from transbound.common.values import rational
 from transbound.verify.exact import kernels
 from transbound.verify.exact.block_gaps import GapSum, PsiSum, TailSum, block_tallies
 from transbound.verify.exact.blocks import Blocks
 from transbound.verify.exact.effort import Effort, log_choose, subset_effort
-from transbound.verify.exact.integers import MAX_MATRIX_BYTES, Array, Storage
+from transbound.verify.exact.folding import Walk, allowance, folded_mean, folded_tally
+from transbound.verify.exact.integers import MAX_MATRIX_BYTES, Array, Storage, narrowed
 from transbound.verify.exact.law import MAX_VALUES, Law
+from transbound.verify.exact.plans import Plan
+from transbound.verify.exact.scores import Scores, add_to_tally, plan_totals
 from transbound.verify.exact.subsets import SubsetSums, signed_subsets
 
 Result = TypeVar("Result")
 
-_WHOLE_ROW = np.zeros(1, np.intp)
 _TALLY_SECONDS = 5e-9
 
 
 def expected_sup_gap(V: object, m: object, sizes: object = None) -> Real:
     """E max (T - H) over the rows of V. With `sizes`, here and below, column j of V stands for `sizes[j]` points."""
     blocks = _read_class(V, m, sizes)
-    if (by_blocks := GapSum(blocks)).beats_pointwise():
+    by_blocks = GapSum(blocks)
+    if (seconds := allowance(by_blocks)) and (mean := _Gaps.of(blocks).folded_mean(seconds)) is not None:
+        return mean
+    if by_blocks.beats_pointwise():
         return by_blocks.value()
-    gaps = _Gaps.of(blocks)
-    if 2 * gaps.size == gaps.n:
-        # Exchanging the two sets negates every gap, so the last point may stay in one of them.
-        parts = gaps.reduce(kernels.spread, _total, points=gaps.n - 1, steps=3)
-    else:
-        parts = gaps.reduce(kernels.largest, _total, points=gaps.n)
-    return gaps.unit * Fraction(sum(parts), math.comb(gaps.n, gaps.size))
+    return _Gaps.of(replace(blocks, vectors=narrowed(blocks.vectors))).mean()
 
 
 def sup_gap_tail(V: object, m: object, eps: object, sizes: object = None) -> Real:
     """P(max (T - H) >= eps)."""
     blocks, least = _read_class(V, m, sizes), rational("eps", eps)
-    if (by_blocks := TailSum(blocks, least)).beats_pointwise():
-        return by_blocks.value()
-    gaps = _Gaps.of(blocks)
-    reaching = partial(_count_from, math.ceil(least / gaps.unit))
-    return Fraction(sum(gaps.reduce(kernels.largest, reaching, points=gaps.n)), math.comb(gaps.n, gaps.size))
+    by_blocks = TailSum(blocks, least)
+    if (seconds := allowance(by_blocks)) and (law := _Gaps.of(blocks).folded_law(seconds)):
+        return law.tail(least)
+    return by_blocks.value() if by_blocks.beats_pointwise() else _Gaps.of(blocks).tail(least)
 
 
 def sup_gap_law(V: object, m: object, sizes: object = None) -> Law:
     """The law of max (T - H)."""
     blocks = _read_class(V, m, sizes)
-    if (by_blocks := GapSum(blocks)).beats_pointwise(exactly=True):
-        unit, parts = by_blocks.unit, block_tallies(by_blocks)
-        most = min(MAX_VALUES, 4 * MAX_MATRIX_BYTES // (1 + int(by_blocks.exact_bits()) // 8))
-    else:
-        gaps = _Gaps.of(blocks)
-        unit, most = gaps.unit, min(MAX_VALUES, MAX_MATRIX_BYTES // gaps.sums.storage.bytes)
-        parts = gaps.reduce(kernels.largest, partial(_tally, most), points=gaps.n, extra_seconds=_TALLY_SECONDS)
-    tally: Counter[int] = Counter()
-    for part in parts:
-        _add_to_tally(tally, part, most)
-    values = sorted(tally)
-    return Law(tuple(unit * value for value in values), tuple(tally[value] for value in values))
+    by_blocks = GapSum(blocks)
+    if (seconds := allowance(by_blocks)) and (law := _Gaps.of(blocks).folded_law(seconds)):
+        return law
+    if not by_blocks.beats_pointwise(exactly=True):
+        return _Gaps.of(blocks).law()
+    most = min(MAX_VALUES, 4 * MAX_MATRIX_BYTES // (1 + int(by_blocks.exact_bits()) // 8))
+    return _law(by_blocks.unit, block_tallies(by_blocks), most)
 
 
 def expected_psi(V: object, m: object, sizes: object = None) -> Real:
@@ -75,9 +67,17 @@ def expected_psi(V: object, m: object, sizes: object = None) -> Real:
     the j that only the first has. Each such σ arises from C(n - 2j, m - j) pairs of partitions.
     """
     blocks = _read_class(V, m, sizes)
-    if (by_blocks := PsiSum(blocks)).beats_pointwise():
-        return by_blocks.value()
-    vectors, n, size = blocks.pointwise(), blocks.n, blocks.m
+    by_blocks, n, size = PsiSum(blocks), blocks.n, blocks.m
+    seconds = allowance(by_blocks)
+    mean = folded_mean(Walk.of_differences(size), blocks.pointwise(), seconds) if seconds else None
+    if mean is None:
+        if by_blocks.beats_pointwise():
+            return by_blocks.value()
+        mean = _mean_over_differences(narrowed(blocks.pointwise()), n, size)
+    return blocks.normaliser * blocks.unit * mean
+
+
+def _mean_over_differences(vectors: list[list[int]], n: int, size: int) -> Fraction:
     storage = Storage.holding(max(sum(sorted(map(abs, row))[-2 * size :]) for row in vectors))
     sums = SubsetSums(_columns(vectors, storage), np.zeros(len(vectors), storage.dtype), storage)
     seconds = (2 * len(vectors) + 4) * storage.seconds
@@ -85,9 +85,10 @@ def expected_psi(V: object, m: object, sizes: object = None) -> Real:
         f"Σ C({n}, 2j) C(2j, j)", "differences of two partitions", n, partial(_log_differences, size), seconds
     )
     differences = (block for j in range(1, size + 1) for block in signed_subsets(range(n), j, j))
-    parts = sums.reduce(kernels.largest, _total, differences, effort)
+    plan = plan_totals(effort, kernels.largest, storage, len(vectors))
+    parts = sums.reduce(Scores(kernels.largest, storage, plan.compiled).total, differences, plan)
     total = sum(math.comb(n - 2 * j, size - j) * part for j, part in parts)
-    return blocks.normaliser * blocks.unit * Fraction(total, math.comb(n, size) ** 2)
+    return Fraction(total, math.comb(n, size) ** 2)
 
 
 def _log_differences(size: int, points: int) -> float:
@@ -115,7 +116,7 @@ class _Gaps:
 
     @classmethod
     def of(cls, blocks: Blocks) -> "_Gaps":
-        vectors, n, size = blocks.pointwise(), blocks.n, blocks.m
+        vectors, n, size = dict.fromkeys(map(tuple, blocks.pointwise())), blocks.n, blocks.m
         # mu (T - H) = m (the sum of all entries) - n (the sum over the training set).
         common = math.gcd(n, size)
         offsets = [size // common * sum(row) for row in vectors]
@@ -124,21 +125,47 @@ class _Gaps:
         sums = SubsetSums(_columns(terms, storage), np.array(offsets, storage.dtype), storage)
         return cls(sums, blocks.unit * Fraction(common, size * (n - size)), n, size)
 
-    def reduce(
-        self,
-        kernel: kernels.Kernel,
-        summarise: Callable[[Iterator[Array]], Result],
-        *,
-        points: int,
-        steps: int = 2,
-        extra_seconds: float = 0,
-    ) -> Iterator[Result]:
-        """Summaries of the scores of the training sets among the first `points` points."""
+    def mean(self) -> Fraction:
+        # Where exchanging the two sets negates every gap, the last point may stay in one of them.
+        mirrored, storage = 2 * self.size == self.n, self.sums.storage
+        kernel = kernels.spread if mirrored else kernels.largest
+        effort = self._effort(steps=3, visited=1 / 2) if mirrored else self._effort()
+        plan = plan_totals(effort, kernel, storage, len(self.sums.offsets))
+        parts = self._reduce(Scores(kernel, storage, plan.compiled).total, plan, self.n - mirrored)
+        return self.unit * Fraction(sum(parts), math.comb(self.n, self.size))
+
+    def tail(self, least: Fraction) -> Fraction:
+        plan = Plan.of(self._effort(), compilable=self.sums.storage.dtype != object)
+        reaching = partial(self._largest(plan).count_from, math.ceil(least / self.unit))
+        return Fraction(sum(self._reduce(reaching, plan, self.n)), math.comb(self.n, self.size))
+
+    def law(self) -> Law:
+        width = self.sums.storage.bytes
+        plan = Plan.of(self._effort(extra_seconds=_TALLY_SECONDS), compilable=width <= 2)
+        most = min(MAX_VALUES, MAX_MATRIX_BYTES // width)
+        return _law(self.unit, self._reduce(partial(self._largest(plan).tally, most), plan, self.n), most)
+
+    def folded_mean(self, seconds: float) -> Fraction | None:
+        mean = folded_mean(
+            Walk.of_subsets(self.size), self.sums.columns.T.tolist(), seconds, self.sums.offsets.tolist()
+        )
+        return None if mean is None else self.unit * mean
+
+    def folded_law(self, seconds: float) -> Law | None:
+        walk = Walk.of_subsets(self.size)
+        tally = folded_tally(walk, self.sums.columns.T.tolist(), seconds, self.sums.offsets.tolist())
+        return None if tally is None or len(tally) > MAX_VALUES else _law(self.unit, [tally], MAX_VALUES)
+
+    def _effort(self, steps: int = 2, extra_seconds: float = 0, visited: float = 1) -> Effort:
         seconds = (steps * len(self.sums.offsets) + 4) * self.sums.storage.seconds + extra_seconds
-        visited = 1 if points == self.n else 1 / 2
-        effort = subset_effort(self.n, self.size, "partitions", seconds * visited, visited)
-        parts = self.sums.reduce(kernel, summarise, signed_subsets(range(points), self.size), effort)
-        return (part for _, part in parts)
+        return subset_effort(self.n, self.size, "partitions", seconds * visited, visited)
+
+    def _largest(self, plan: Plan) -> Scores:
+        return Scores(kernels.largest, self.sums.storage, plan.compiled)
+
+    def _reduce(self, summarise: Callable[[Array, Array], Result], plan: Plan, points: int) -> Iterator[Result]:
+        """Summaries of the training sets among the first `points` points."""
+        return (part for _, part in self.sums.reduce(summarise, signed_subsets(range(points), self.size), plan))
 
 
 def _reach(offset: int, terms: list[int], size: int) -> int:
@@ -148,24 +175,9 @@ def _reach(offset: int, terms: list[int], size: int) -> int:
     return max(map(abs, (offset, ordered[0], ordered[-1], *extremes)))
 
 
-def _total(tiles: Iterator[Array]) -> int:
-    return sum(kernels.segment_sums(tile, _WHOLE_ROW)[0] for tile in tiles)
-
-
-def _count_from(least: int, tiles: Iterator[Array]) -> int:
-    return sum(int(np.count_nonzero(tile >= least)) for tile in tiles)
-
-
-def _tally(most: int, tiles: Iterator[Array]) -> Counter[int]:
+def _law(unit: Fraction, parts: Iterable[Mapping[int, int]], most: int) -> Law:
     tally: Counter[int] = Counter()
-    for tile in tiles:
-        # NumPy sorts 32-bit integers faster than narrower ones.
-        values, counts = np.unique(tile.astype(np.promote_types(tile.dtype, np.int32)), return_counts=True)
-        _add_to_tally(tally, dict(zip(values.tolist(), counts.tolist(), strict=True)), most)
-    return tally
-
-
-def _add_to_tally(tally: Counter[int], more: dict[int, int], most: int) -> None:
-    tally.update(more)
-    if len(tally) > most:
-        raise LimitError(f"the gap takes more than {most:,} values, too many for a law; ask for its mean or a tail")
+    for part in parts:
+        add_to_tally(tally, part, most)
+    values = sorted(tally)
+    return Law(tuple(unit * value for value in values), tuple(tally[value] for value in values))

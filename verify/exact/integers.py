@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from operator import sub
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ Array = NDArray[Any]
 TABLE_BYTES = 1 << 23
 """The size of one table of partial sums. A chunk holds a few."""
 MAX_MATRIX_BYTES = 1 << 25
+FEW_POINTS = 9
+"""An enumeration over so few is done before narrowing its type would pay."""
 
 
 def as_integers(name: str, rows: Matrix) -> tuple[list[list[int]], Fraction]:
@@ -30,6 +33,23 @@ def as_integers(name: str, rows: Matrix) -> tuple[list[list[int]], Fraction]:
     if factor > 1:
         scaled = [[entry // factor for entry in row] for row in scaled]
     return scaled, Fraction(factor, common)
+
+
+def narrowed(vectors: list[list[int]]) -> list[list[int]]:
+    """The distinct vectors, less a common one if that shortens them.
+
+    The signed sums of any one vector have the mean 0, so the mean of the largest sum stays as it was.
+    """
+    if len(vectors[0]) <= FEW_POINTS:
+        return vectors
+    distinct = [list(row) for row in dict.fromkeys(map(tuple, vectors))]
+    middle = [(min(column) + max(column)) // 2 for column in zip(*distinct, strict=True)]
+    return min(distinct, [list(map(sub, row, middle)) for row in distinct], key=longest)
+
+
+def longest(vectors: list[list[int]]) -> int:
+    """The largest sum of the magnitudes of a vector's entries."""
+    return max(sum(map(abs, row)) for row in vectors)
 
 
 @dataclass(frozen=True)

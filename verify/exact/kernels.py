@@ -13,7 +13,7 @@ from transbound.verify.exact.integers import Array, Storage
 
 Kernel = Callable[[Array, Array], Array]
 
-ROW_LENGTH = 1 << 14
+ROW_LENGTH = 1 << 15
 """The most right halves in a tile."""
 TILE_BYTES = 200_000
 """Large enough to repay a call to NumPy, and small enough that a kernel works mostly in the L2 cache."""
@@ -67,7 +67,7 @@ def top_spread(count: int, left: Array, right: Array) -> Array:
     return np.asarray(upper + _top_sum(count, map(np.negative, _sums(left, right))))
 
 
-def segment_sums(tile: Array, starts: Array) -> list[int]:
+def segment_sums(tile: Array, starts: list[int]) -> list[int]:
     """The exact sums of the runs of a tile's columns that begin at `starts`."""
     if tile.dtype == object:
         return list(np.add.reduceat(tile.sum(axis=0), starts))
@@ -86,12 +86,12 @@ def _is_small(left: Array, right: Array) -> bool:
 
 def _sums(left: Array, right: Array) -> Iterator[Array]:
     """Each vector's products in turn, in one buffer that the next overwrites."""
-    buffer = _aligned(left.shape[1], right.shape[1], left.dtype)
+    buffer = aligned(left.shape[1], right.shape[1], left.dtype)
     for column, row in zip(left[:, :, None], right, strict=True):
         yield np.add(column, row, out=buffer)
 
 
-def _aligned(rows: int, columns: int, dtype: np.dtype[Any]) -> Array:
+def aligned(rows: int, columns: int, dtype: np.dtype[Any]) -> Array:
     """An empty array that starts on a cache line, so that no vector store straddles two."""
     room = np.empty(rows * columns + _CACHE_LINE, dtype)
     start = -room.ctypes.data % _CACHE_LINE // room.itemsize
@@ -99,7 +99,7 @@ def _aligned(rows: int, columns: int, dtype: np.dtype[Any]) -> Array:
 
 
 def _aligned_copy(tile: Array) -> Array:
-    copy = _aligned(len(tile), tile.shape[1], tile.dtype)
+    copy = aligned(len(tile), tile.shape[1], tile.dtype)
     copy[:] = tile
     return copy
 

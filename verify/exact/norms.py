@@ -2,11 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from flint import arb, ctx, fmpz_mat
@@ -15,19 +15,21 @@ from transbound.common.checkpoint import storable
 from transbound.common.errors import InputError
 from transbound.common.reals import Enclosure, Real, to_ball
 from transbound.common.values import matrix
+from transbound.verify.exact import fast
 from transbound.verify.exact.blocks import normaliser
 from transbound.verify.exact.complexity import default_chance
 from transbound.verify.exact.inputs import nonnegative, symmetric, training_size
 from transbound.verify.exact.integers import Array, Storage, as_integers, product
 from transbound.verify.exact.matrices import is_positive_semidefinite
+from transbound.verify.exact.plans import Plan
 from transbound.verify.exact.signs import SignChunk, over_signs, sign_effort, sign_weights, tails
-
-Result = TypeVar("Result")
 
 FIRST_BITS = 256
 """The precision of the first pass. Only a request for more repeats the enumeration."""
 MAX_CLOSED_FORM_ROOTS = 10_000
-_VALUE_SECONDS = 1e-8
+MAX_COUNTERS = 1 << 22
+"""The compiled loop has a counter for each value and each count of nonzero signs."""
+_VALUE_SECONDS = 6e-9
 _ROOT_SECONDS = 1e-6
 
 
@@ -35,7 +37,7 @@ def ball_rademacher(U: object, m: object, mu1: object) -> Real:
     """The complexity of {Uα : ‖α‖ <= mu1}, which is mu1 (1/m + 1/u) E‖Uᵀσ‖."""
     rows = matrix("U", U)
     size, radius = training_size(m, len(rows), "rows of U"), nonnegative("mu1", mu1)
-    sign_effort(len(rows), _VALUE_SECONDS).screen()
+    _screen(len(rows))
     integers, unit = as_integers("U", rows)
     factor = fmpz_mat(integers)
     gram = [[int(entry) for entry in row] for row in (factor * factor.transpose()).tolist()]
@@ -46,11 +48,16 @@ def kernel_rademacher(U: object, m: object, mu2: object) -> Real:
     """The complexity of {Uα : αᵀUα <= mu2²} for a positive semidefinite U, which is mu2 (1/m + 1/u) E√(σᵀUσ)."""
     rows = symmetric("U", U)
     size, radius = training_size(m, len(rows), "rows of U"), nonnegative("mu2", mu2)
-    sign_effort(len(rows), _VALUE_SECONDS).screen()
+    _screen(len(rows))
     if not is_positive_semidefinite(rows):
         raise InputError("U must be positive semidefinite to be a kernel, but it has a negative eigenvalue")
     integers, unit = as_integers("U", rows)
     return _complexity(integers, size, radius**2 * unit)
+
+
+def _screen(n: int) -> None:
+    """Refuse hopeless work before any algebra on the matrix."""
+    Plan.of(sign_effort(n, _VALUE_SECONDS), compilable=True)
 
 
 def _complexity(gram: list[list[int]], m: int, scale: Fraction) -> Real:
@@ -105,27 +112,33 @@ class _Form:
     def root_sum(self, bits: int) -> _RootSum:
         """The weighted sum of the roots. Fixed-point integers merge exactly, in any order and in flat memory."""
         floor = shortfall = 0
-        for part in self._over_signs(partial(self._chunk_root_sum, bits), bits):
+        plan = self._plan(bits)
+        for part in over_signs(partial(self._chunk_root_sum, bits, plan.compiled), plan, self._table_length):
             floor, shortfall = floor + part.floor, shortfall + part.shortfall
         return _RootSum(floor, shortfall, bits)
 
     def radicands(self) -> Counter[int]:
         merged: Counter[int] = Counter()
-        for part in self._over_signs(self._chunk_radicands, 0):
+        plan = self._plan(0)
+        for part in over_signs(partial(self._chunk_radicands, plan.compiled), plan, self._table_length):
             merged.update(part)
         return merged
 
-    def _over_signs(self, function: Callable[[SignChunk], Result], bits: int) -> Iterator[Result]:
+    @property
+    def _table_length(self) -> int:
+        return self.storage.table_length(len(self.gram))
+
+    def _plan(self, bits: int) -> Plan:
         n = len(self.gram)
         # A chunk takes one root for each distinct value, and a small bound leaves few of those.
-        root_share = min(self.bound, 100_000) / 100_000
+        root_share = min(self.bound, 10**6) / 10**6
         root_seconds = _ROOT_SECONDS * max(1, (bits + self.bound.bit_length()) / 512) ** 2
         seconds = _VALUE_SECONDS + n * self.storage.seconds + root_share * root_seconds
-        return over_signs(function, n, seconds, self.storage.table_length(n))
+        return Plan.of(sign_effort(n, seconds), compilable=(n + 1) * (self.bound + 1) <= MAX_COUNTERS)
 
-    def _chunk_root_sum(self, bits: int, chunk: SignChunk) -> _RootSum:
+    def _chunk_root_sum(self, bits: int, compiled: bool, chunk: SignChunk) -> _RootSum:
         floor = shortfall = 0
-        for radicand, weight in self._chunk_radicands(chunk).items():
+        for radicand, weight in self._chunk_radicands(compiled, chunk).items():
             shifted = radicand << 2 * bits
             root = math.isqrt(shifted)
             floor += weight * root
@@ -133,24 +146,50 @@ class _Form:
                 shortfall += weight
         return _RootSum(floor, shortfall, bits)
 
-    def _chunk_radicands(self, chunk: SignChunk) -> dict[int, int]:
+    def _chunk_radicands(self, compiled: bool, chunk: SignChunk) -> dict[int, int]:
         """The total weight of each value."""
-        head, gram = chunk.head, self.gram
-        signs, starts = tails(chunk.tail)
-        tail_values = _quadratic(gram[head:, head:], signs)
-        crossing = 2 * product(gram[:head, head:], signs)
+        tallies = self._counted if compiled and fast.is_usable() else self._sorted
         found: dict[int, int] = {}
+        for count, distinct, repeats in tallies(chunk):
+            weight = self.weights[count]
+            for value, times in zip(distinct.tolist(), repeats.tolist(), strict=True):
+                radicand = value * self.multiplier
+                found[radicand] = found.get(radicand, 0) + times * weight
+        return found
+
+    def _sorted(self, chunk: SignChunk) -> Iterator[tuple[int, Array, Array]]:
+        """Counts of nonzero signs, each with distinct values of the form and how many sign vectors give them."""
+        head, gram = chunk.head, self.gram
+        starts, tail_values, crossing = self._tails(chunk)
         for head_count, heads in chunk.heads():
             values = product(heads.T.astype(gram.dtype), crossing)
             values += _quadratic(gram[:head, :head], heads)[:, None]
             values += tail_values
             for tail_count, run in enumerate(np.split(values, starts[1:], axis=1)):
-                weight = self.weights[head_count + tail_count] * (2 if tail_count else 1)
                 distinct, repeats = np.unique(run, return_counts=True)
-                for value, times in zip(distinct.tolist(), repeats.tolist(), strict=True):
-                    radicand = value * self.multiplier
-                    found[radicand] = found.get(radicand, 0) + times * weight
-        return found
+                yield head_count + tail_count, distinct, 2 * repeats if tail_count else repeats
+
+    def _counted(self, chunk: SignChunk) -> Iterator[tuple[int, Array, Array]]:
+        """The same from the compiled loop. The form is positive semidefinite, so its values lie in 0..bound."""
+        from transbound.verify.exact.fast import loops
+
+        head, width = chunk.head, self.bound + 1
+        starts, places, crossing = self._tails(chunk)
+        for start in starts[1:]:
+            places[start:] += width
+        counts = np.zeros((len(self.weights), width), np.int64)
+        for head_count, heads in chunk.heads():
+            head_values = _quadratic(self.gram[:head, :head], heads)
+            loops.tally_form(heads, head_values, crossing, places.copy(), counts[head_count:].reshape(-1))
+        for count, row in enumerate(counts):
+            distinct = np.flatnonzero(row)
+            yield count, distinct, row[distinct]
+
+    def _tails(self, chunk: SignChunk) -> tuple[list[int], Array, Array]:
+        """Where each count of the tails starts, their own values, and what each sign of a head adds to those."""
+        head = chunk.head
+        signs, starts = tails(chunk.tail)
+        return starts, _quadratic(self.gram[head:, head:], signs), 2 * product(self.gram[:head, head:], signs)
 
 
 def _quadratic(gram: Array, signs: Array) -> Array:

@@ -14,8 +14,9 @@ from typing import TypeVar
 import numpy as np
 
 from transbound.verify.exact import kernels
-from transbound.verify.exact.effort import MAX_ITEMS, Effort
+from transbound.verify.exact.effort import MAX_ITEMS
 from transbound.verify.exact.integers import Array, Storage
+from transbound.verify.exact.plans import Plan
 
 Result = TypeVar("Result")
 
@@ -74,26 +75,19 @@ class SubsetSums:
     storage: Storage
 
     def reduce(
-        self,
-        kernel: kernels.Kernel,
-        summarise: Callable[[Iterator[Array]], Result],
-        blocks: Iterable[Block],
-        effort: Effort,
+        self, summarise: Callable[[Array, Array], Result], blocks: Iterable[Block], plan: Plan
     ) -> Iterator[tuple[int, Result]]:
-        """For each chunk of the blocks, its number of minus marks and the summary of its tiles of scores."""
-        effort.screen()
+        """For each chunk of the blocks, its number of minus marks and the summary of its two tables of halves."""
         longest = min(self.storage.table_length(len(self.offsets)), kernels.ROW_LENGTH)
         # The largest blocks come first, because they are the typical ones.
-        cuts = [_Cut.of(block, longest, effort.chunk_items) for block in sorted(blocks, key=lambda b: -b.items)]
+        cuts = [_Cut.of(block, longest, plan.chunk_items) for block in sorted(blocks, key=lambda b: -b.items)]
         chunks = (chunk for cut in cuts for chunk in cut.chunks())
         total = sum(cut.left_parts * cut.right_parts for cut in cuts)
-        return effort.run(partial(self._summary, kernel, summarise), chunks, total)
+        return plan.run(partial(self._summary, summarise), chunks, total)
 
-    def _summary(
-        self, kernel: kernels.Kernel, summarise: Callable[[Iterator[Array]], Result], chunk: Block
-    ) -> tuple[int, Result]:
+    def _summary(self, summarise: Callable[[Array, Array], Result], chunk: Block) -> tuple[int, Result]:
         left = chunk.left.sums(self.columns) + self.offsets[:, None]
-        return chunk.minus, summarise(kernels.tiles(kernel, left, chunk.right.sums(self.columns), self.storage))
+        return chunk.minus, summarise(left, chunk.right.sums(self.columns))
 
 
 def signed_subsets(points: range, plus: int, minus: int = 0) -> Iterator[Block]:

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from transbound.common.reals import Enclosure, to_ball
 from transbound.common.work import limits
 from transbound.verify import exact
-from transbound.verify.exact import effort, integers, kernels, subsets
+from transbound.verify.exact import complexity, effort, fast, gaps, integers, kernels, plans, scores, subsets
 
 PATHS = {
     "whole": [],
@@ -29,8 +29,14 @@ PATHS = {
         (effort, "PROBE_SECONDS", 0),
     ],
     "narrow tables": [(integers, "TABLE_BYTES", 1)],
+    "narrowed and sorted": [(integers, "FEW_POINTS", 0), (scores, "SORTED_PAIRS", 0), (subsets, "UNCUT_ITEMS", 2)],
+    "folded": [(module, "allowance", lambda _: 60) for module in (complexity, gaps)],
+    "compiled": [(plans, "COMPILE_SECONDS", 0), (kernels, "ROW_LENGTH", 14), (subsets, "UNCUT_ITEMS", 8)],
 }
-every_path = pytest.mark.parametrize("path", PATHS)
+needs_numba = pytest.mark.skipif(not fast.is_installed(), reason="needs the fast extra")
+every_path = pytest.mark.parametrize(
+    "path", [pytest.param(path, marks=[needs_numba] if path == "compiled" else []) for path in PATHS]
+)
 EDGES = [2**bits + step for bits in (7, 15, 31, 63) for step in (-1, 0)]
 
 
@@ -72,12 +78,12 @@ def test_rademacher(path, instance, p):
 @every_path
 @given(classes(8), st.data())
 def test_sup_gap(path, instance, data):
-    gaps = naive.sup_gaps(*instance)
-    eps = data.draw(st.sampled_from([*gaps, 10**40, -(10**40)])) + data.draw(st.sampled_from([0, Fraction(1, 10**9)]))
+    found = naive.sup_gaps(*instance)
+    eps = data.draw(st.sampled_from([*found, 10**40, -(10**40)])) + data.draw(st.sampled_from([0, Fraction(1, 10**9)]))
     with forced(path):
-        assert exact.expected_sup_gap(*instance) == naive.share(gaps)
-        assert exact.sup_gap_tail(*instance, eps) == naive.share(gap >= eps for gap in gaps)
-        assert exact.sup_gap_law(*instance) == exact.Law.of(gaps)
+        assert exact.expected_sup_gap(*instance) == naive.share(found)
+        assert exact.sup_gap_tail(*instance, eps) == naive.share(gap >= eps for gap in found)
+        assert exact.sup_gap_law(*instance) == exact.Law.of(found)
 
 
 @every_path
@@ -121,7 +127,7 @@ def test_a_sum_of_roots_is_a_fraction_just_when_it_is_rational():
 @every_path
 @pytest.mark.parametrize("edge", EDGES)
 def test_sums_at_the_edge_of_a_type(path, edge):
-    for top in edge, edge // 2, edge // 3:
+    for top in edge, edge // 2, edge // 3, edge // 4:
         for v in [top - 1, 1], [top - 2, 1, 1], [top, 0, -1, 0], [top, top, 1 - top, -top]:
             V = [v, [-x for x in v]]
             for m in range(1, len(v)):
@@ -138,7 +144,7 @@ def test_sums_at_the_edge_of_a_type(path, edge):
 def test_the_fullest_tile_sums_without_overflow(dtype):
     for value in np.iinfo(dtype).min, np.iinfo(dtype).max:
         tile = np.full((kernels.MAX_TILE_ROWS, kernels.ROW_LENGTH), value, dtype)
-        assert kernels.segment_sums(tile, np.array([0, 1])) == [len(tile) * value, (tile.size - len(tile)) * value]
+        assert kernels.segment_sums(tile, [0, 1]) == [len(tile) * value, (tile.size - len(tile)) * value]
 
 
 def test_thousands_of_vectors():

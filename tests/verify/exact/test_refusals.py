@@ -60,7 +60,7 @@ def test_bad_input_names_its_cause(name, inputs, cause):
         ("rademacher", (random_class(16, 30), 3), r"--budget \S+ would do"),
         ("kernel_rademacher", (np.eye(50), 3, 1), r"3\^50"),
         ("expected_sup_gap", (random_class(16, 2000), 1000), r"C\(2000, 1000\) = 2.0e600 partitions"),
-        ("expected_psi", (random_class(2, 60), 30), "would fit"),
+        ("expected_psi", (random_class(16, 60), 30), "would fit"),
         ("loss_stability", (np.ones((40, 40)), [1] * 40, 20, 1, 1), "would fit"),
         ("loss_stability", (np.ones((300, 300), int), [1] * 300, 1, 1, 1), "MB"),
         ("harmonic_solutions", (np.ones((22, 22)), [1] * 22, 11, 1, 1), "MB"),
