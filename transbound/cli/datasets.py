@@ -75,7 +75,7 @@ def sample(
     as_json: Json = False,
     **reading: Any,
 ) -> None:
-    """Draw the rows to be labelled, uniformly, as a certificate requires.
+    """Draw the rows to be labelled, uniformly at random.
 
     \b
     transbound sample data.csv --count 200 --out todo.csv

@@ -122,7 +122,7 @@ def _draw(sides: "Axes", ratios: "Axes", rows: list[Row], varied: tuple[str, ...
     ):
         if marked := [(place, y) for place, y, keep in zip(x, height, chosen, strict=True) if keep]:
             ratios.plot(*zip(*marked, strict=True), "o", ms=5, label=label, **style)  # type: ignore[arg-type]
-            ratios.legend(frameon=False)
+            ratios.legend()
     ratios.set_ylabel("truth / bound")
     for axes in (sides, ratios):
         dress_axes(axes, name or ("n = m + u" if count_points(rows[0].inputs) else "m"), x)
