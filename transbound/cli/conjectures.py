@@ -32,6 +32,7 @@ def check(
     let: Let = None,
     max_n: MaxN = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a refutation's witness, for replay.")] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report, as one page.")] = None,
     seed: Seed = 0,
     budget: Budget = 60,
     jobs: Jobs = None,
@@ -44,13 +45,15 @@ def check(
     \b
     transbound check "mean_tail <= exp(-2 m n eps^2/u)"
     """
-    from transbound.common.writing import check_writable
+    from transbound.common.writing import check_writable, write_atomically
     from transbound.files.inputs import split_assignments
     from transbound.report.conjectures import show_verdict
     from transbound.verify import checking
 
     if save:
         check_writable(save, inputs=filter(None, [checkpoint]))
+    if html:
+        check_writable(html, inputs=filter(None, [checkpoint, save]))
     with resuming(checkpoint, "check", [claim, where, let, max_n, seed]), working(None, jobs, scheduler):
         found = checking.check(
             claim, where=where, let=split_assignments(let or ()), max_n=max_n, seed=seed, budget=budget
@@ -59,6 +62,10 @@ def check(
         found.save(save)
     elif save:
         warn(f"{save} is not written: only a refutation has a witness to save")
+    if html:
+        from transbound.report.page import check_page
+
+        write_atomically(html, check_page(found, seed=seed, max_n=max_n))
     if as_json:
         print_json(found.to_json())
     else:

@@ -34,17 +34,26 @@ def audit(
     power: Annotated[
         bool, typer.Option("--power", help="Also find the smallest strengthening of each claim that is refuted.")
     ] = False,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report, as one page.")] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     checkpoint: CheckpointFile = None,
     as_json: Json = False,
 ) -> None:
     """Judge the sources' claims against exact enumeration."""
+    from transbound.common.writing import check_writable, write_atomically
     from transbound.report.verdicts import show_audit
     from transbound.verify import auditing
 
+    if html:
+        check_writable(html, inputs=filter(None, [checkpoint]))
     with resuming(checkpoint, "audit", [ids, seed, power]), working(None, jobs, scheduler):
         result = auditing.audit(ids or (), seed=seed, budget=budget, power=power)
+    if html:
+        from transbound.report.page import audit_page
+
+        with working(None, jobs):
+            write_atomically(html, audit_page(result, seed=seed))
     if as_json:
         print_json(result.to_json())
     else:

@@ -1,0 +1,29 @@
+"""Commands that a reader can paste into a POSIX shell."""
+
+import json
+import shlex
+
+from transbound.verify.claim import Claim
+from transbound.verify.instance import to_json
+from transbound.verify.verdict import WITNESS_FORMAT, WITNESS_VERSION, Verdict
+
+
+def judging_command(found: Verdict, seed: int, max_n: int | None = None) -> str:
+    """Computes the verdict again."""
+    options = [f"--seed={seed}"] * bool(seed) + [f"--max-n={max_n}"] * bool(max_n)
+    if not found.origin:
+        return shlex.join(["transbound", "audit", found.id, *options, *["--power"] * bool(found.powers)])
+    options += [word for condition in found.origin["where"] for word in ("--where", condition)]
+    options += [word for name, value in found.origin["let"].items() for word in ("--let", f"{name}={value}")]
+    claim = found.origin["claim"]
+    return shlex.join(["transbound", "check", *([*options, "--", claim] if claim[0] == "-" else [claim, *options])])
+
+
+def replaying_command(claim: Claim, found: Verdict) -> str | None:
+    """Confirms a refutation from its witness alone. `replay` takes a claim of the audit only if it is known to fail."""
+    seen = found.violation
+    if found.verdict != "refuted" or seen is None or not (found.origin or claim.kind):
+        return None
+    document = {"format": WITNESS_FORMAT, "version": WITNESS_VERSION, **(found.origin or {"id": found.id})}
+    document |= {"witness": to_json(seen.instance), "truth": seen.truth, "bound": seen.bound}
+    return f"printf %s {shlex.quote(json.dumps(document, separators=(',', ':')))} | transbound replay -"

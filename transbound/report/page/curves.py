@@ -1,0 +1,77 @@
+"""How close a claim comes to failing at a few of its sizes."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from transbound.common.errors import LimitError
+from transbound.common.work import check_deadline, limits
+from transbound.verify.claim import Check, Claim
+from transbound.verify.search.stages import size_stages
+from transbound.verify.statement import Outcome
+
+_MOST_SIZES = 12
+_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Point:
+    size: int
+    closeness: float
+    """log10 of the side that should be smaller over the other."""
+    holds: bool
+    informative: bool
+
+
+@dataclass(frozen=True)
+class Curve:
+    relation: str
+    subject: str | None
+    size_name: str
+    from_above: bool
+    points: tuple[Point, ...]
+
+
+def curves_of(claim: Claim, seed: int) -> list[Curve]:
+    """One for each inequality. Unlike `tightness` it runs no optimiser, and so is quick."""
+    relations: dict[str, list[Check]] = {}
+    for check in claim.checks:
+        if check.family.size_name and check.statement.is_inequality:
+            relations.setdefault(str(check.statement), []).append(check)
+    curves = []
+    for relation, checks in relations.items():
+        statement, points = checks[0].statement, _points(checks, seed)
+        subject = statement.subject.id if statement.subject else None
+        if len(points) > 1:
+            curves.append(Curve(relation, subject, checks[0].family.size_name, statement.bounds_from_above, points))
+    return curves
+
+
+def _some_of(sizes: Sequence[int]) -> Sequence[int]:
+    """Spread geometrically, as the axis is."""
+    if len(sizes) <= _MOST_SIZES:
+        return sizes
+    return sorted({sizes[round(place) - 1] for place in np.geomspace(1, len(sizes), _MOST_SIZES)})
+
+
+def _points(checks: list[Check], seed: int) -> tuple[Point, ...]:
+    closest: dict[int, Outcome] = {}
+    with suppress(LimitError), limits(budget=_SECONDS):
+        for check in checks:
+            for _, size, findings in size_stages(check, _some_of(check.family.sizes), seed):
+                seen = [closest[size]] if size in closest else []
+                for found in findings():
+                    check_deadline()
+                    if isinstance(found, Outcome) and found.holds is not None:
+                        seen = [max([*seen, found], key=Outcome.rank)]
+                        if not found.holds:
+                            break
+                if seen:
+                    closest[size] = seen[0]
+    return tuple(
+        Point(size, found.closeness, bool(found.holds), found.informative)
+        for size, found in sorted(closest.items())
+        if found.closeness is not None
+    )

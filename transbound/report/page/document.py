@@ -1,0 +1,53 @@
+"""The templates, filled in and sealed into one file."""
+
+import base64
+import hashlib
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from transbound.bounds.symbols import DEFINITIONS
+from transbound.common.digits import ratio_text
+from transbound.proofs.derivations.derivation import Assumption
+from transbound.report.page import mathml, plots
+from transbound.report.verdicts import KINDS, power_text
+from transbound.verify.instance import to_text
+
+MEANINGS = {
+    "checked": "No violation in the scope, where there could have been one. This is evidence, not a proof.",
+    "refuted": "A witness breaks the statement, in exact or rigorously enclosed arithmetic.",
+    "vacuous": "No violation, but the bound is so loose in the scope that it could not have failed.",
+    "undecided": "Nothing was established, for the reason given.",
+}
+
+
+def render(template: str, **context: Any) -> str:
+    loader = PackageLoader("transbound.report.page")
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters.update(
+        formula=mathml.formula,
+        relation=mathml.relation,
+        plot=plots.plot,
+        gauge=plots.gauge,
+        ratio=ratio_text,
+        powers=power_text,
+        inputs=to_text,
+        thousands="{:,}".format,
+    )
+    environment.tests["assumption"] = lambda node: isinstance(node, Assumption)
+    environment.globals.update(MEANINGS=MEANINGS, KINDS=KINDS, DEFINITIONS=DEFINITIONS, frame=plots)
+    style, script = (Markup(loader.get_source(environment, name)[0]) for name in ("page.css", "page.js"))
+    policy = (
+        f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; img-src data:; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    page = environment.get_template(template).render(context, style=style, script=script, policy=policy)
+    # A byte of the command line that is not UTF-8 reaches here as a surrogate, which no file can hold.
+    return page.encode(errors="replace").decode()
+
+
+def _digest(text: str) -> str:
+    return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"

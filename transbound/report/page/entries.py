@@ -1,0 +1,81 @@
+"""One claim as the page shows it."""
+
+import inspect
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from markupsafe import Markup
+
+from transbound.bounds.notation import read_formula
+from transbound.report.page import mathml
+from transbound.report.page.commands import judging_command, replaying_command
+from transbound.verify import claims
+from transbound.verify.claim import Claim
+from transbound.verify.rates.check import RateStatement
+from transbound.verify.statement import Statement
+from transbound.verify.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Relation:
+    text: str
+    typeset: Markup
+    conditions: list[Markup]
+
+
+@dataclass(frozen=True)
+class Entry:
+    claim: Claim
+    found: Verdict
+    anchor: str
+    topic: str
+    relations: list[Relation]
+    quantities: dict[str, str]
+    """What each name in the relations stands for."""
+    judging: str
+    replaying: str | None
+
+    @property
+    def surprising(self) -> bool:
+        """Whether the catalogue records another verdict, which its notes on the claim then assume."""
+        return not self.found.origin and self.found.verdict != self.claim.recorded
+
+
+def entry(claim: Claim, found: Verdict, seed: int, max_n: int | None = None) -> Entry:
+    distinct = {(str(check.statement), *map(str, check.conditions)): check for check in claim.checks}
+    statements = [each for check in claim.checks for each in (check.statement, *check.conditions)]
+    return Entry(
+        claim,
+        found,
+        anchor="claim" if found.origin else f"claim-{claim.id}",
+        topic="" if found.origin else topics()[claim.id],
+        relations=[
+            Relation(text, _typeset(check.statement), [_typeset(each) for each in check.conditions])
+            for (text, *_), check in distinct.items()
+        ],
+        quantities={quantity.id: quantity.summary for each in statements for quantity in each.quantities},
+        judging=judging_command(found, seed, max_n),
+        replaying=replaying_command(claim, found),
+    )
+
+
+@cache
+def topics() -> dict[str, str]:
+    """By a claim's id. Each module of claims is a topic, named by the start of its docstring."""
+    return {
+        each.id: re.split(r"[:.]\s", f"{module.__doc__}\n")[0]
+        for _, module in inspect.getmembers(claims, inspect.ismodule)
+        for each in vars(module).values()
+        if isinstance(each, Claim)
+    }
+
+
+def _typeset(statement: Statement) -> Markup:
+    if not isinstance(statement, RateStatement):
+        return mathml.relation(statement.written)
+    named = re.fullmatch(r"(O|Theta)\((.*)\)", statement.order)
+    landau, order = named.groups() if named else (None, statement.order)
+    return mathml.rate(
+        read_formula(statement.expression).written, statement.operator, landau, read_formula(order).written
+    )

@@ -1,0 +1,71 @@
+"""What goes on the page of an audit, and on that of a user's claim."""
+
+from dataclasses import replace
+
+from transbound.bounds.sources import DERIVED_HERE
+from transbound.common.work import map_chunks
+from transbound.proofs.derivations import DERIVATIONS
+from transbound.report.page.curves import Curve, Point, curves_of
+from transbound.report.page.document import render
+from transbound.report.page.entries import entry
+from transbound.report.page.proofs import checked_proof
+from transbound.verify.auditing import Audit
+from transbound.verify.claims import CLAIMS
+from transbound.verify.conjecture import read_conjecture
+from transbound.verify.instance import count_points
+from transbound.verify.verdict import Verdict
+
+MAIN_THEOREMS = ("lemma2", "lemma4", "theorem1", "theorem2", "theorem4", "eq22", "eq25", "eq26", "stability.beta")
+_PLOTTED = ("lemma2", "eq4", "eq5", "serfling", "lemma4", "theorem1", "theorem2", "eq22", "eq25")
+
+
+def audit_page(audit: Audit, *, seed: int = 0) -> str:
+    """`seed` is the audit's."""
+    entries = {id: entry(CLAIMS[id], found, seed) for id in CLAIMS for found in audit if found.id == id}
+    whole = len(entries) == len(CLAIMS)
+    # A claim that the budget cut short gets no curve, which would show instances outside its scope.
+    plotted = [
+        (id, seed)
+        for id, each in entries.items()
+        if each.found.complete and (id in _PLOTTED or len(entries) <= len(_PLOTTED))
+    ]
+    curves = dict(map_chunks(_catalogue_curves, plotted, total=len(plotted), label="Measuring tightness"))
+    publications = dict.fromkeys(each.claim.source.publication for each in entries.values() if each.claim.source)
+    return render(
+        "audit.html",
+        entries=entries,
+        whole=whole,
+        seed=seed,
+        main=[entries[id] for id in MAIN_THEOREMS if id in entries],
+        publications=[each for each in publications if each != DERIVED_HERE],
+        ours=DERIVED_HERE if DERIVED_HERE in publications else None,
+        curves={id: [_with_witness(each, entries[id].found) for each in curves[id]] for id, _ in plotted if curves[id]},
+        proofs={id: (each, checked_proof(id)) for id, each in DERIVATIONS.items() if whole or id in entries},
+    )
+
+
+def check_page(found: Verdict, *, seed: int = 0, max_n: int | None = None) -> str:
+    """For a claim that was given as text. `seed` and `max_n` are the check's."""
+    assert found.origin
+    claim = read_conjecture(*(found.origin[name] for name in ("claim", "where", "let"))).claim(max_n=max_n)
+    curves = curves_of(claim, seed) if found.complete and found.verdict != "undecided" else []
+    return render(
+        "check.html", entry=entry(claim, found, seed, max_n), curves=[_with_witness(each, found) for each in curves]
+    )
+
+
+def _catalogue_curves(task: tuple[str, int]) -> tuple[str, list[Curve]]:
+    id, seed = task
+    return id, curves_of(CLAIMS[id], seed)
+
+
+def _with_witness(curve: Curve, found: Verdict) -> Curve:
+    """The witness may come from a search beyond the curve's sizes, and the plot must not hide it."""
+    seen = found.violation
+    if found.verdict != "refuted" or seen is None or seen.relation != curve.relation or seen.closeness is None:
+        return curve
+    size = count_points(seen.instance) if curve.size_name == "n" else seen.instance.get(curve.size_name)
+    if not size:
+        return curve
+    points = {point.size: point for point in (*curve.points, Point(size, seen.closeness, False, True))}
+    return replace(curve, points=tuple(points[size] for size in sorted(points)))
