@@ -2,6 +2,7 @@
 
 The baseline builds chunks of sign vectors, or of partition masks, and multiplies them by V. It is timed on a part of
 the items. Each of our enumerations runs whole in a fresh process, and its time includes start-up and imports.
+The fast extra is switched off here; benchmarks/fast.py times it.
 """
 
 import os
@@ -28,10 +29,26 @@ import json, resource, sys, time
 from transbound.common.work import limits
 from transbound.verify import exact
 with limits(budget=3600):
-    getattr(exact, sys.argv[1])(json.loads(sys.argv[2]), sys.argv[3])
+    value = getattr(exact, sys.argv[1])(*json.load(sys.stdin))
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 print(time.process_time(), peak / (1e6 if sys.platform == "darwin" else 1e3))
+print(value.ball(200).str(50) if hasattr(value, "ball") else value)
 """
+
+
+def measure(name, *inputs, fast):
+    """The seconds, the peak MB and the value of a quantity, in a fresh process."""
+    environment = os.environ | {"TRANSBOUND_NO_FAST": "0" if fast else "1"}
+    command = [sys.executable, "-c", CHILD, name]
+    output = subprocess.check_output(command, input=json.dumps(inputs), env=environment, text=True)
+    usage, value = output.splitlines()
+    return *map(float, usage.split()), value
+
+
+def item_seconds(baseline, V, m):
+    started = time.process_time()
+    baseline(V, m)
+    return (time.process_time() - started) / (BASELINE_CHUNKS * CHUNK)
 
 
 def baseline_signs(V, m):
@@ -73,11 +90,8 @@ def main():
     missed = False
     for name, n, m, items, baseline, target in CASES:
         V = random.integers(-3, 4, (VECTORS, n))
-        started = time.process_time()
-        baseline(V, m)
-        slow = (time.process_time() - started) / (BASELINE_CHUNKS * CHUNK)
-        command = [sys.executable, "-c", CHILD, name, json.dumps(V.tolist()), str(m)]
-        seconds, peak = map(float, subprocess.check_output(command).split())
+        slow = item_seconds(baseline, V, m)
+        seconds, peak, _ = measure(name, V.tolist(), m, fast=False)
         ratio = slow * items / seconds
         missed |= ratio < target or peak > MEMORY_TARGET_MB
         print(

@@ -9,9 +9,10 @@ from transbound.common.values import matrix, vector
 from transbound.verify.exact import kernels
 from transbound.verify.exact.block_signs import SignSum
 from transbound.verify.exact.blocks import Blocks, normaliser
-from transbound.verify.exact.folding import Walk, allowance, folded_mean
+from transbound.verify.exact.folding import Walk, folded_mean
 from transbound.verify.exact.inputs import between, training_size
 from transbound.verify.exact.integers import as_integers, longest, narrowed
+from transbound.verify.exact.routes import allowance, prefers_blocks
 from transbound.verify.exact.signs import expected_score
 
 
@@ -23,11 +24,10 @@ def rademacher(V: object, m: object, p: object = None, sizes: object = None) -> 
     blocks = Blocks.read(V, m, sizes)
     chance = default_chance(blocks.n, blocks.m) if p is None else between("p", p, 0, Fraction(1, 2))
     by_blocks = SignSum(blocks, chance)
-    mean = (
-        folded_mean(Walk.of_signs(chance), blocks.pointwise(), seconds) if (seconds := allowance(by_blocks)) else None
-    )
+    seconds = allowance(by_blocks)
+    mean = folded_mean(Walk.of_signs(chance), blocks.pointwise(), seconds) if seconds else None
     if mean is None:
-        if by_blocks.beats_pointwise():
+        if prefers_blocks(by_blocks):
             return by_blocks.value()
         vectors = narrowed(blocks.pointwise())
         mean = expected_score(kernels.spread, vectors, chance, bound=longest(vectors), steps=1.5 * len(vectors))

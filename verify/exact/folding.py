@@ -9,7 +9,6 @@ A state holds each vector's partial sum. Three things make states equal that beg
 Structured classes keep few states, whatever n is. Other classes soon have too many, and are left to the enumeration.
 """
 
-import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,15 +19,12 @@ from itertools import product
 import numpy as np
 
 from transbound.common.work import check_deadline
-from transbound.verify.exact.brackets import EXACT, SMALL_N, USUAL_BITS, WAIT_SECONDS, BlockSum
 from transbound.verify.exact.integers import Array, Storage
 
 MAX_POINTS = 200
 MAX_BYTES = 80_000_000
 MAX_COMPARED = 64
 """With more vectors, finding how far each can gain on each other costs more than it saves."""
-SHARE = 1 / 16
-"""Of the time that the work would otherwise take, so much may be spent on trying to fold it."""
 TRIAL_STATES = 5000
 """A class is given up if hardly any of so many states merge."""
 STEP_SECONDS = 2e-4
@@ -65,18 +61,6 @@ class Walk:
     def of_differences(cls, size: int) -> "Walk":
         """The sum over one subset less the sum over another."""
         return cls(tuple(Move(a - b, 1, (a, b)) for a, b in product((0, 1), repeat=2)), (size, size))
-
-
-def allowance(by_blocks: BlockSum) -> float:
-    """The seconds, by the cost models, for which folding may be tried. Often that is 0."""
-    blocks = by_blocks.blocks
-    if (n := blocks.n) > MAX_POINTS:
-        return 0
-    least = n * STEP_SECONDS
-    seconds = SHARE * math.exp(by_blocks.log_pointwise_items()) * (len(blocks.vectors) + 4) * 1e-10
-    if seconds > least and len(blocks.sizes) < n:
-        seconds = min(seconds, by_blocks.seconds(EXACT if n <= SMALL_N else USUAL_BITS) / 2)
-    return min(seconds, WAIT_SECONDS) if seconds > least else 0
 
 
 def folded_mean(walk: Walk, vectors: list[list[int]], seconds: float, offsets: Sequence[int] = ()) -> Fraction | None:

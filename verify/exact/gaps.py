@@ -16,10 +16,11 @@ from transbound.verify.exact import kernels
 from transbound.verify.exact.block_gaps import GapSum, PsiSum, TailSum, block_tallies
 from transbound.verify.exact.blocks import Blocks
 from transbound.verify.exact.effort import Effort, log_choose, subset_effort
-from transbound.verify.exact.folding import Walk, allowance, folded_mean, folded_tally
+from transbound.verify.exact.folding import Walk, folded_mean, folded_tally
 from transbound.verify.exact.integers import MAX_MATRIX_BYTES, Array, Storage, narrowed
 from transbound.verify.exact.law import MAX_VALUES, Law
 from transbound.verify.exact.plans import Plan
+from transbound.verify.exact.routes import allowance, prefers_blocks
 from transbound.verify.exact.scores import Scores, add_to_tally, plan_totals
 from transbound.verify.exact.subsets import SubsetSums, signed_subsets
 
@@ -34,7 +35,7 @@ def expected_sup_gap(V: object, m: object, sizes: object = None) -> Real:
     by_blocks = GapSum(blocks)
     if (seconds := allowance(by_blocks)) and (mean := _Gaps.of(blocks).folded_mean(seconds)) is not None:
         return mean
-    if by_blocks.beats_pointwise():
+    if prefers_blocks(by_blocks):
         return by_blocks.value()
     return _Gaps.of(replace(blocks, vectors=narrowed(blocks.vectors))).mean()
 
@@ -45,7 +46,7 @@ def sup_gap_tail(V: object, m: object, eps: object, sizes: object = None) -> Rea
     by_blocks = TailSum(blocks, least)
     if (seconds := allowance(by_blocks)) and (law := _Gaps.of(blocks).folded_law(seconds)):
         return law.tail(least)
-    return by_blocks.value() if by_blocks.beats_pointwise() else _Gaps.of(blocks).tail(least)
+    return by_blocks.value() if prefers_blocks(by_blocks) else _Gaps.of(blocks).tail(least)
 
 
 def sup_gap_law(V: object, m: object, sizes: object = None) -> Law:
@@ -54,7 +55,7 @@ def sup_gap_law(V: object, m: object, sizes: object = None) -> Law:
     by_blocks = GapSum(blocks)
     if (seconds := allowance(by_blocks)) and (law := _Gaps.of(blocks).folded_law(seconds)):
         return law
-    if not by_blocks.beats_pointwise(exactly=True):
+    if not prefers_blocks(by_blocks, exactly=True):
         return _Gaps.of(blocks).law()
     most = min(MAX_VALUES, 4 * MAX_MATRIX_BYTES // (1 + int(by_blocks.exact_bits()) // 8))
     return _law(by_blocks.unit, block_tallies(by_blocks), most)
@@ -71,7 +72,7 @@ def expected_psi(V: object, m: object, sizes: object = None) -> Real:
     seconds = allowance(by_blocks)
     mean = folded_mean(Walk.of_differences(size), blocks.pointwise(), seconds) if seconds else None
     if mean is None:
-        if by_blocks.beats_pointwise():
+        if prefers_blocks(by_blocks):
             return by_blocks.value()
         mean = _mean_over_differences(narrowed(blocks.pointwise()), n, size)
     return blocks.normaliser * blocks.unit * mean

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -28,8 +28,9 @@ FIRST_BITS = 256
 """The precision of the first pass. Only a request for more repeats the enumeration."""
 MAX_CLOSED_FORM_ROOTS = 10_000
 MAX_COUNTERS = 1 << 22
-"""The compiled loop has a counter for each value and each count of nonzero signs."""
-_VALUE_SECONDS = 6e-9
+"""Where so many allow one for each value and each count of nonzero signs, values are counted rather than sorted."""
+_TILE_ENTRIES = 1 << 20
+_VALUE_SECONDS = 3e-9
 _ROOT_SECONDS = 1e-6
 
 
@@ -128,13 +129,18 @@ class _Form:
     def _table_length(self) -> int:
         return self.storage.table_length(len(self.gram))
 
+    @property
+    def _counters(self) -> int:
+        return len(self.weights) * (self.bound + 1)
+
     def _plan(self, bits: int) -> Plan:
         n = len(self.gram)
         # A chunk takes one root for each distinct value, and a small bound leaves few of those.
-        root_share = min(self.bound, 10**6) / 10**6
+        countable = self._counters <= MAX_COUNTERS
+        root_share = min(self.bound, 10**6) / 10**6 / (4 if countable else 1)
         root_seconds = _ROOT_SECONDS * max(1, (bits + self.bound.bit_length()) / 512) ** 2
         seconds = _VALUE_SECONDS + n * self.storage.seconds + root_share * root_seconds
-        return Plan.of(sign_effort(n, seconds), compilable=(n + 1) * (self.bound + 1) <= MAX_COUNTERS)
+        return Plan.of(sign_effort(n, seconds), compilable=countable)
 
     def _chunk_root_sum(self, bits: int, compiled: bool, chunk: SignChunk) -> _RootSum:
         floor = shortfall = 0
@@ -148,30 +154,28 @@ class _Form:
 
     def _chunk_radicands(self, compiled: bool, chunk: SignChunk) -> dict[int, int]:
         """The total weight of each value."""
-        tallies = self._counted if compiled and fast.is_usable() else self._sorted
-        found: dict[int, int] = {}
-        for count, distinct, repeats in tallies(chunk):
-            weight = self.weights[count]
-            for value, times in zip(distinct.tolist(), repeats.tolist(), strict=True):
-                radicand = value * self.multiplier
-                found[radicand] = found.get(radicand, 0) + times * weight
-        return found
+        counts = compiled or self._counters <= min(MAX_COUNTERS, chunk.items)
+        found = self._counted(compiled, chunk) if counts else self._sorted(chunk)
+        return {value * self.multiplier: weight for value, weight in found.items()}
 
-    def _sorted(self, chunk: SignChunk) -> Iterator[tuple[int, Array, Array]]:
-        """Counts of nonzero signs, each with distinct values of the form and how many sign vectors give them."""
+    def _sorted(self, chunk: SignChunk) -> dict[int, int]:
         head, gram = chunk.head, self.gram
         starts, tail_values, crossing = self._tails(chunk)
+        found: dict[int, int] = {}
         for head_count, heads in chunk.heads():
-            values = product(heads.T.astype(gram.dtype), crossing)
-            values += _quadratic(gram[:head, :head], heads)[:, None]
-            values += tail_values
+            values = _values(heads, _quadratic(gram[:head, :head], heads), crossing, tail_values)
             for tail_count, run in enumerate(np.split(values, starts[1:], axis=1)):
+                weight = self.weights[head_count + tail_count] * (2 if tail_count else 1)
                 distinct, repeats = np.unique(run, return_counts=True)
-                yield head_count + tail_count, distinct, 2 * repeats if tail_count else repeats
+                for value, times in zip(distinct.tolist(), repeats.tolist(), strict=True):
+                    found[value] = found.get(value, 0) + times * weight
+        return found
 
-    def _counted(self, chunk: SignChunk) -> Iterator[tuple[int, Array, Array]]:
-        """The same from the compiled loop. The form is positive semidefinite, so its values lie in 0..bound."""
-        from transbound.verify.exact.fast import loops
+    def _counted(self, compiled: bool, chunk: SignChunk) -> dict[int, int]:
+        """The form is positive semidefinite, so its values lie in 0..bound."""
+        tally_form: Callable[..., None] = _tally_form
+        if compiled and fast.is_usable():
+            from transbound.verify.exact.fast.loops import tally_form
 
         head, width = chunk.head, self.bound + 1
         starts, places, crossing = self._tails(chunk)
@@ -180,16 +184,36 @@ class _Form:
         counts = np.zeros((len(self.weights), width), np.int64)
         for head_count, heads in chunk.heads():
             head_values = _quadratic(self.gram[:head, :head], heads)
-            loops.tally_form(heads, head_values, crossing, places.copy(), counts[head_count:].reshape(-1))
-        for count, row in enumerate(counts):
-            distinct = np.flatnonzero(row)
-            yield count, distinct, row[distinct]
+            tally_form(heads, head_values, crossing, places.copy(), counts[head_count:].reshape(-1))
+        totals = np.zeros(width, object)
+        for weight, row in zip(self.weights, counts, strict=True):
+            seen = np.flatnonzero(row)
+            totals[seen] += row[seen].astype(object) * weight
+        seen = np.flatnonzero(totals)
+        return dict(zip(seen.tolist(), totals[seen], strict=True))
 
     def _tails(self, chunk: SignChunk) -> tuple[list[int], Array, Array]:
         """Where each count of the tails starts, their own values, and what each sign of a head adds to those."""
         head = chunk.head
         signs, starts = tails(chunk.tail)
         return starts, _quadratic(self.gram[head:, head:], signs), 2 * product(self.gram[:head, head:], signs)
+
+
+def _tally_form(heads: Array, head_places: Array, crossing: Array, places: Array, counts: Array) -> None:
+    """The twin of `fast.loops.tally_form`."""
+    rows = max(1, _TILE_ENTRIES // len(places))
+    for start in range(0, len(head_places), rows):
+        tile = _values(heads[:, start : start + rows], head_places[start : start + rows], crossing, places)
+        found = np.bincount(tile.ravel())
+        counts[: len(found)] += 2 * found
+        np.subtract.at(counts, tile[:, 0], 1)
+
+
+def _values(heads: Array, head_values: Array, crossing: Array, tail_values: Array) -> Array:
+    values = product(heads.T.astype(crossing.dtype), crossing)
+    values += head_values[:, None]
+    values += tail_values
+    return values
 
 
 def _quadratic(gram: Array, signs: Array) -> Array:

@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from unittest.mock import patch
 
 import naive
@@ -20,7 +20,21 @@ from hypothesis import strategies as st
 from transbound.common.errors import LimitError
 from transbound.common.work import limits
 from transbound.verify import exact
-from transbound.verify.exact import complexity, effort, fast, folding, gaps, kernels, plans, scores, signs
+from transbound.verify.exact import (
+    complexity,
+    effort,
+    fast,
+    folding,
+    gaps,
+    kernels,
+    norms,
+    plans,
+    routes,
+    scores,
+    signs,
+)
+from transbound.verify.exact.block_signs import SignSum
+from transbound.verify.exact.blocks import Blocks
 from transbound.verify.exact.folding import Walk
 from transbound.verify.exact.integers import Storage, longest, narrowed
 
@@ -188,6 +202,33 @@ def test_the_extra_changes_no_chunk_and_no_result():
         with switched_off():
             assert record() == compiled
     assert len(compiled[0]) == 7
+
+
+@with_and_without
+@given(
+    st.integers(2, 5).flatmap(
+        lambda n: st.lists(st.lists(st.integers(-4, 4), min_size=2, max_size=2), min_size=n, max_size=n)
+    )
+)
+def test_counting_the_values_of_a_form(compiled, U):
+    K, n = [[int(entry) for entry in row] for row in naive.gram(U)], len(U)
+    weights = [7**count for count in range(n + 1)]
+    expected = Counter()
+    for sigma in product((-1, 0, 1), repeat=n):
+        expected[int(sigma @ np.array(K) @ sigma)] += weights[np.count_nonzero(sigma)]
+    form = norms._Form(np.array(K, np.int32), Storage.holding(1 << 15), int(np.abs(K).sum()), 1, weights)
+    with patch.object(norms, "_TILE_ENTRIES", 10):
+        assert form._counted(compiled, signs.SignChunk(n - 2, 2, range(3 ** (n - 2)))) == expected
+
+
+def test_a_repeated_column_does_not_hide_the_compiled_pace():
+    V = random_class(16, 24)
+    V[:, 0] = V[:, 1]
+    by_blocks = SignSum(Blocks.read(V, 9, None), Fraction(1, 4))
+    with patch.object(fast, "is_installed", lambda: True):
+        assert not routes.prefers_blocks(by_blocks)
+    with switched_off():
+        assert routes.prefers_blocks(by_blocks)
 
 
 def test_the_cost_model_knows_the_compiled_pace():

@@ -1,4 +1,4 @@
-# mypy: disable-error-code="import-untyped, no-untyped-call"
+# mypy: disable-error-code="import-untyped, no-untyped-call, untyped-decorator"
 """Rows of integers held in vector registers, as a Numba type.
 
 Numba widens narrow integers, and its vectoriser keeps a running maximum in memory. These operations keep the width and

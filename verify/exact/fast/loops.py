@@ -4,9 +4,9 @@ The right halves are taken a strip at a time. A strip fills the lanes, and stays
 passes over it. A loop is compiled for a type on first use. Nothing is cached on disk, which would save under a second.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -47,39 +47,38 @@ def tally(left: Array, right: Array) -> dict[int, int]:
 
 def _totals(score: int, left: Array, right: Array, starts: list[int], level: int) -> list[int]:
     runs = [_strips(start, stop, left.itemsize) for start, stop in pairwise([*starts, right.shape[1]])]
-    strips = np.concatenate(runs)
-    # A strip adds under 2^36 for each left half, so its two parts hold 2^27 of them: more than a table has.
-    sums = np.zeros((len(strips), 2), np.int64)
-    _sweep(score, left, right, strips, level, sums)
-    parts = (part.T.tolist() for part in np.split(sums, np.cumsum([len(run) for run in runs[:-1]], dtype=int)))
-    return [(sum(upper) << 32) + sum(lower) for upper, lower in parts]
+    # A strip adds under 2^37 for each left half, so its two parts hold 2^26 of them: more than a table has.
+    sums = np.zeros((sum(map(len, runs)), 2), np.int64)
+    _sweep(score, left, right, [first for run in runs for first in run], level, sums)
+    upper, lower = sums.T.tolist()
+    ends = pairwise(accumulate(map(len, runs), initial=0))
+    return [(sum(upper[start:stop]) << 32) + sum(lower[start:stop]) for start, stop in ends]
 
 
-def _strips(start: int, stop: int, itemsize: int) -> Array:
-    """The first column and the width of each strip."""
-    width = lanes.BYTES // itemsize
-    firsts = np.arange(start, stop, width)
-    return np.column_stack([firsts, np.minimum(stop - firsts, width)])
+def _strips(start: int, stop: int, itemsize: int) -> range:
+    """The first column of each strip."""
+    return range(start, stop, lanes.BYTES // itemsize)
 
 
-def _sweep(score: int, left: Array, right: Array, strips: Array, level: int, results: Array) -> None:
+def _sweep(score: int, left: Array, right: Array, strips: Iterable[int], level: int, results: Array) -> None:
     vectors, width = len(left), lanes.BYTES // left.itemsize
     # The last strip is read at its full width.
     padded = np.zeros((vectors, right.shape[1] + width), left.dtype)
     padded[:, :-width] = right
     masks = np.repeat(np.array([[-1, 0]], left.dtype), width, axis=1)
     room = aligned(vectors + 1, width, left.dtype)
-    _loop(score)(np.ascontiguousarray(left.T), padded, strips, left.dtype.type(level), masks, room, results)
+    edges = np.array([*strips, right.shape[1]])
+    _loop(score)(np.ascontiguousarray(left.T), padded, edges, left.dtype.type(level), masks, room, results)
 
 
 @cache
 def _loop(score: int) -> Callable[..., None]:
     """The loop for one kind of score. To the compiler `score` is a constant, so the other kinds cost nothing."""
 
-    def loop(lefts: Any, right: Any, strips: Any, level: Any, masks: Any, room: Any, results: Any) -> None:
+    def loop(lefts: Any, right: Any, edges: Any, level: Any, masks: Any, room: Any, results: Any) -> None:
         vectors, levels = lefts.shape[1], lanes.repeat(level)
-        for strip in range(len(strips)):
-            first, width = strips[strip, 0], strips[strip, 1]
+        for strip in range(len(edges) - 1):
+            first, width = edges[strip], edges[strip + 1] - edges[strip]
             for j in range(vectors):
                 lanes.store(room, j, 0, lanes.load(right, j, first))
             wanted = lanes.load(masks, 0, room.shape[1] - width)
