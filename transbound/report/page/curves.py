@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from transbound.common.errors import LimitError
+from transbound.common.errors import InputError
 from transbound.common.work import check_deadline, limits
 from transbound.verify.claim import Check, Claim
 from transbound.verify.search.stages import size_stages
@@ -58,7 +58,8 @@ def _some_of(sizes: Sequence[int]) -> Sequence[int]:
 
 def _points(checks: list[Check], seed: int) -> tuple[Point, ...]:
     closest: dict[int, Outcome] = {}
-    with suppress(LimitError), limits(budget=_SECONDS):
+    # A curve that meets a limit ends there, and must not cost the reader the verdict.
+    with suppress(InputError), limits(budget=_SECONDS):
         for check in checks:
             for _, size, findings in size_stages(check, _some_of(check.family.sizes), seed):
                 seen = [closest[size]] if size in closest else []

@@ -5,6 +5,7 @@ A browser never breaks a formula, so each function here returns pieces, and a li
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import sympy
 from markupsafe import Markup
@@ -24,7 +25,10 @@ _LETTER = re.compile(rf"({'|'.join(_GREEK)}|[A-Za-z])(?:_?(\d+)|_([A-Za-z]|max|m
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "~": "∼"}
 _BRACKETS = {sympy.Abs: "||", sympy.floor: "⌊⌋", sympy.ceiling: "⌈⌉"}
 _NAMES = {sympy.log: "ln", sympy.Min: "min", sympy.Max: "max", sympy.gamma: "Γ"}
-_THIN, _DOT = Markup('<mspace width="0.17em"></mspace>'), Markup("<mo>⋅</mo>")
+_THIN, _DOT = (
+    Markup('<mspace width="0.17em"></mspace>'),
+    Markup('<mo form="infix" lspace="0.11em" rspace="0.11em">⋅</mo>'),
+)
 _MINUS = Markup('<mo form="prefix">−</mo>')
 _LONGEST_PIECE = 30
 # An HTML parser flattens elements that are nested more than 512 deep, which would change the formula.
@@ -103,6 +107,7 @@ def _applied(name: str, arguments: Sequence[Pieces]) -> Pieces:
     return _after(_tag("mi", name), _fenced([*listed, *arguments[-1]]))
 
 
+@lru_cache(maxsize=1 << 12)
 def _pieces(expr: Expr) -> Pieces:
     if isinstance(expr, Sealed):
         return _fenced(_pieces(expr.args[0]))
@@ -195,8 +200,9 @@ def _product(factors: Sequence[Pieces]) -> Pieces:
         runs_on = re.match("(<msup><mrow>)?<mn>|<mfrac><mrow><mn>", factor[0]) or (
             re.search('"word">[^<]*</mi>$', pieces[-1]) and re.match("(<msup><mrow>)?<mi", factor[0])
         )
-        first, *rest = _after(_DOT if runs_on else _THIN, factor)
-        pieces[-1:] = [*_grouped([pieces[-1], first]), *rest]
+        joined = _grouped([pieces[-1], (_DOT if runs_on else _THIN) + factor[0]])
+        # A line that starts with a factor has to show that it is one.
+        pieces[-1:] = [*joined, *factor[1:]] if len(joined) == 1 else [pieces[-1], *_after(_DOT, factor)]
     return pieces
 
 

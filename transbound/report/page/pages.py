@@ -16,7 +16,7 @@ from transbound.verify.instance import count_points
 from transbound.verify.verdict import Verdict
 
 MAIN_THEOREMS = ("lemma2", "lemma4", "theorem1", "theorem2", "theorem4", "eq22", "eq25", "eq26", "stability.beta")
-_PLOTTED = ("lemma2", "eq4", "eq5", "serfling", "lemma4", "theorem1", "theorem2", "eq22", "eq25")
+_PLOTTED = ("lemma2", "eq4", "eq5", "serfling", "lemma4", "theorem1", "theorem2", "eq22", "eq25", "stability.beta")
 
 
 def audit_page(audit: Audit, *, seed: int = 0) -> str:

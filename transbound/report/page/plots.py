@@ -62,7 +62,7 @@ def gauge(ratio: float) -> float:
 
 
 def _power_of_ten(power: int) -> str:
-    return f"{10.0**power:g}" if abs(power) <= 3 else f"1e{power:g}"
+    return f"{10.0**power:g}" if abs(power) <= 3 else f"1e{power}"
 
 
 def _style(point: Point) -> str:
