@@ -46,7 +46,7 @@ def sup_gap_tail(V: object, m: object, eps: object, sizes: object = None) -> Rea
     by_blocks = TailSum(blocks, least)
     if (seconds := allowance(by_blocks)) and (law := _Gaps.of(blocks).folded_law(seconds)):
         return law.tail(least)
-    return by_blocks.value() if prefers_blocks(by_blocks) else _Gaps.of(blocks).tail(least)
+    return by_blocks.value() if prefers_blocks(by_blocks) else _Gaps.beyond(blocks, least).share_from_zero()
 
 
 def sup_gap_law(V: object, m: object, sizes: object = None) -> Law:
@@ -122,9 +122,22 @@ class _Gaps:
         common = math.gcd(n, size)
         offsets = [size // common * sum(row) for row in vectors]
         terms = [[-(n // common) * entry for entry in row] for row in vectors]
-        storage = Storage.holding(max(_reach(offset, row, size) for offset, row in zip(offsets, terms, strict=True)))
-        sums = SubsetSums(_columns(terms, storage), np.array(offsets, storage.dtype), storage)
-        return cls(sums, blocks.unit * Fraction(common, size * (n - size)), n, size)
+        return cls(_subset_sums(terms, offsets, size), blocks.unit * Fraction(common, size * (n - size)), n, size)
+
+    @classmethod
+    def beyond(cls, blocks: Blocks, least: Fraction) -> "_Gaps":
+        """T - H - `least`, rounded down to a unit in which the sums are n times smaller. Only its sign is kept."""
+        vectors, n, size = dict.fromkeys(map(tuple, blocks.pointwise())), blocks.n, blocks.m
+        unit = blocks.unit * blocks.normaliser
+        level = math.ceil(n * least / unit)
+        offsets = []
+        for row in vectors:
+            ordered = sorted(row)
+            # Outside these limits a vector reaches `least` never or always, as it does at them.
+            never, always = sum(ordered[:size]) - 1, sum(ordered[-size:])
+            offsets.append(min(max((size * sum(row) - level) // n, never), always))
+        terms = [[-entry for entry in row] for row in vectors]
+        return cls(_subset_sums(terms, offsets, size), unit, n, size)
 
     def mean(self) -> Fraction:
         # Where exchanging the two sets negates every gap, the last point may stay in one of them.
@@ -135,9 +148,9 @@ class _Gaps:
         parts = self._reduce(Scores(kernel, storage, plan.compiled).total, plan, self.n - mirrored)
         return self.unit * Fraction(sum(parts), math.comb(self.n, self.size))
 
-    def tail(self, least: Fraction) -> Fraction:
+    def share_from_zero(self) -> Fraction:
         plan = Plan.of(self._effort(), compilable=self.sums.storage.dtype != object)
-        reaching = partial(self._largest(plan).count_from, math.ceil(least / self.unit))
+        reaching = partial(self._largest(plan).count_from, 0)
         return Fraction(sum(self._reduce(reaching, plan, self.n)), math.comb(self.n, self.size))
 
     def law(self) -> Law:
@@ -167,6 +180,11 @@ class _Gaps:
     def _reduce(self, summarise: Callable[[Array, Array], Result], plan: Plan, points: int) -> Iterator[Result]:
         """Summaries of the training sets among the first `points` points."""
         return (part for _, part in self.sums.reduce(summarise, signed_subsets(range(points), self.size), plan))
+
+
+def _subset_sums(terms: list[list[int]], offsets: list[int], size: int) -> SubsetSums:
+    storage = Storage.holding(max(_reach(offset, row, size) for offset, row in zip(offsets, terms, strict=True)))
+    return SubsetSums(_columns(terms, storage), np.array(offsets, storage.dtype), storage)
 
 
 def _reach(offset: int, terms: list[int], size: int) -> int:

@@ -134,7 +134,10 @@ def test_sums_at_the_edge_of_a_type(path, edge):
                 with forced(path):
                     assert exact.rademacher(V, m) == naive.rademacher(V, m)
                     assert exact.expected_psi(V, m) == naive.expected_psi(V, m)
-                    assert exact.expected_sup_gap(V, m) == naive.share(naive.sup_gaps(V, m))
+                    found = naive.sup_gaps(V, m)
+                    assert exact.expected_sup_gap(V, m) == naive.share(found)
+                    for eps in min(found), max(found), max(found) + 1:
+                        assert exact.sup_gap_tail(V, m, eps) == naive.share(gap >= eps for gap in found)
         U = [[top - 1, 0], [1, 1]]
         assert exact.vanilla_rademacher(U, 1) == naive.vanilla_rademacher(U, 1)
         assert exact.vanilla_rademacher(U, 1, [-1, 1]) == naive.vanilla_rademacher(U, 1, [-1, 1])

@@ -17,6 +17,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from transbound.common.checkpoint import Checkpoint
 from transbound.common.errors import LimitError
 from transbound.common.work import limits
 from transbound.verify import exact
@@ -219,6 +220,21 @@ def test_counting_the_values_of_a_form(compiled, U):
     form = norms._Form(np.array(K, np.int32), Storage.holding(1 << 15), int(np.abs(K).sum()), 1, weights)
     with patch.object(norms, "_TILE_ENTRIES", 10):
         assert form._counted(compiled, signs.SignChunk(n - 2, 2, range(3 ** (n - 2)))) == expected
+
+
+@needs_numba
+def test_a_checkpoint_made_with_the_extra_serves_without_it(tmp_path):
+    V, path = random_class(5, 15), tmp_path / "run"
+    with unfolded(), patch.object(plans, "COMPILE_SECONDS", 0), patch.object(kernels, "ROW_LENGTH", 1000):
+        with limits(checkpoint=(checkpoint := Checkpoint(path, "test", [], None))):
+            expected = answers(V, 7)
+        checkpoint.save()
+        with (
+            switched_off(),
+            patch.object(kernels, "tiles", side_effect=AssertionError("not resumed")),
+            limits(checkpoint=Checkpoint(path, "test", [], path.read_bytes())),
+        ):
+            assert answers(V, 7) == expected
 
 
 def test_a_repeated_column_does_not_hide_the_compiled_pace():
