@@ -18,7 +18,7 @@ TABLE_BYTES = 1 << 23
 """The size of one table of partial sums. A chunk holds a few."""
 MAX_MATRIX_BYTES = 1 << 25
 FEW_POINTS = 9
-"""An enumeration over so few is done before narrowing its type would pay."""
+"""An enumeration over so few is done before any shortcut would pay."""
 
 
 def as_integers(name: str, rows: Matrix) -> tuple[list[list[int]], Fraction]:

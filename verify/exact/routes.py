@@ -6,7 +6,7 @@ from transbound.common import work
 from transbound.verify.exact import fast, folding, plans
 from transbound.verify.exact.brackets import EXACT, SMALL_N, USUAL_BITS, WAIT_SECONDS, BlockSum
 from transbound.verify.exact.effort import MODEL_ERROR
-from transbound.verify.exact.integers import longest
+from transbound.verify.exact.integers import FEW_POINTS, longest
 
 FOLDING_SHARE = 1 / 16
 """Of the time that an enumeration would take, so much may be spent on trying to fold it."""
@@ -16,7 +16,7 @@ _VECTOR_SECONDS = 1e-10
 def allowance(by_blocks: BlockSum) -> float:
     """The seconds, by the cost models, for which folding may be tried. Often that is 0."""
     blocks = by_blocks.blocks
-    if (n := blocks.n) > folding.MAX_POINTS:
+    if not FEW_POINTS < (n := blocks.n) <= folding.MAX_POINTS:
         return 0
     least, seconds = n * folding.STEP_SECONDS, FOLDING_SHARE * _enumeration_seconds(by_blocks)
     if seconds > least and len(blocks.sizes) < n:

@@ -37,7 +37,7 @@ class Scores:
 
             return (loops.spread_totals if self.kernel is kernels.spread else loops.largest_totals)(left, right, starts)
         parts = [kernels.segment_sums(tile, starts) for tile in self._tiles(left, right)]
-        return [sum(run) for run in zip(*parts, strict=True)]
+        return parts[0] if len(parts) == 1 else [sum(run) for run in zip(*parts, strict=True)]
 
     def total(self, left: Array, right: Array) -> int:
         return self.totals(left, right, [0])[0]
