@@ -50,14 +50,15 @@ def certify_dataset(dataset: "Dataset", *, reveal: str | None = None, seed: int 
     from transbound.bounds.certificates.request import certify_points
     from transbound.bounds.certificates.task import Points
     from transbound.bounds.learners import labels
-    from transbound.files.arrays import read_labels
 
-    names, y = np.array([*dataset.classes, None], dtype=object), dataset.y
+    names, y = np.array(dataset.classes, dtype=object), dataset.y
     if reveal is not None:
         if missing := int((y == labels.UNLABELLED).sum()):
             raise InputError(f"--reveal needs a fully labelled file, and {missing:,} rows have no label; leave it out")
         y = labels.reveal(y, reveal, seed)
-    # The classes are read afresh, so that one which occurs only among the hidden labels is unknown.
-    visible = read_labels(names[y])
-    found = certify_points(Points(dataset.X, dataset.W), *visible, seed=seed, drawn_here=reveal is not None, **options)
+    # The classes are numbered afresh, so that one which occurs only among the hidden labels is unknown.
+    known, codes = y != labels.UNLABELLED, np.full(len(y), labels.UNLABELLED)
+    classes, codes[known] = np.unique(names[y[known]], return_inverse=True)
+    points = Points(dataset.X, dataset.W)
+    found = certify_points(points, codes, classes, seed=seed, drawn_here=reveal is not None, **options)
     return found if reveal is None else replace(found, test_errors=int((found.predictions != names[dataset.y]).sum()))

@@ -47,6 +47,17 @@ def test_each_method_writes_the_predictions_that_it_certifies(full, tmp_path, me
     assert (replayed.status, replayed.json["verdict"], replayed.json["bound"]) == (0, "checked", found["bound"])
 
 
+@pytest.mark.parametrize("flags", ["--reveal 1/3", "--reveal 1/3 --method all", ""])
+def test_in_a_file_minus_one_is_a_class(tmp_path, flags):
+    signs, out = np.where(TRUTH == "yes", "1", "-1"), tmp_path / "out.csv"
+    hidden = reveal(np.arange(150), "1/3") == -1
+    file = write(tmp_path / "signs.csv", signs if flags else np.where(hidden, "", signs))
+    found = run(f"certify {file} {flags} --out {out} --json").json
+    rows = list(csv.DictReader(out.read_text(encoding="utf-8-sig").splitlines()))
+    assert (found["m"], found["u"]) == (50, 100)
+    assert sum(row["label"] != sign for row, sign in zip(rows, signs, strict=True)) <= found["max_errors"] < 40
+
+
 def test_hidden_labels_reach_only_the_test_error(full, tmp_path):
     hidden = reveal(np.arange(150), "1/3", seed=4) == -1
     files = full, write(tmp_path / "other.csv", np.where(hidden, "absent", TRUTH))
