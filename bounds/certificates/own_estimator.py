@@ -1,10 +1,13 @@
 """A user's scikit-learn estimator, inductive or semi-supervised, fitted on the fitting part's labels alone."""
 
+from collections.abc import Iterator
+from inspect import ismethod
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.semi_supervised import LabelPropagation, LabelSpreading, SelfTrainingClassifier
 from sklearn.utils import _safe_indexing, get_tags
@@ -22,6 +25,37 @@ def check_estimator(learner: Any) -> None:
         raise InputError(f"learner must be an estimator, not its class: write {learner.__name__}()")
     if not (hasattr(learner, "fit") and hasattr(learner, "get_params")):
         raise InputError(f"learner must be a name or a scikit-learn estimator, not {brief(learner)}")
+    for part in _estimators_in(clone(learner)):
+        if _is_fitted(part):
+            raise InputError(
+                f"the learner keeps a fitted {type(part).__name__} when it is cloned, and that may have seen the "
+                "held-out labels; give it unfitted"
+            )
+
+
+def _estimators_in(value: Any) -> Iterator[Any]:
+    """At any depth. `get_params(deep=True)` would miss those in a search's grid, or behind a bound method."""
+    if ismethod(value):
+        yield from _estimators_in(value.__self__)
+    elif isinstance(value, dict):
+        yield from _estimators_in(list(value.values()))
+    elif isinstance(value, list | tuple | set | frozenset) or (isinstance(value, np.ndarray) and value.dtype == object):
+        for item in value:
+            yield from _estimators_in(item)
+    elif hasattr(value, "fit") and hasattr(value, "get_params") and not isinstance(value, type):
+        yield value
+        yield from _estimators_in(value.get_params(deep=False))
+
+
+def _is_fitted(part: Any) -> bool:
+    """`check_is_fitted` would also count a step that needs no fit, and a pipeline that ends in one."""
+    if isinstance(part, FrozenEstimator | Pipeline):
+        return isinstance(part, FrozenEstimator)
+    if hasattr(part, "__sklearn_is_fitted__"):
+        stateless = hasattr(part, "__sklearn_tags__") and not get_tags(part).requires_fit
+        return not stateless and bool(part.__sklearn_is_fitted__())
+    state = {name for name, value in vars(part).items() if value is not None} - part.get_params(deep=False).keys()
+    return any(name.endswith("_") and not name.startswith("__") for name in state)
 
 
 def predict(learner: Any, X: Any, y: Codes, classes: NDArray[Any], rng: np.random.Generator) -> Codes:

@@ -10,10 +10,13 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_blobs
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import BaggingClassifier, RandomForestClassifier, VotingClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, Normalizer, OneHotEncoder, StandardScaler
 from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 from sklearn.svm import SVC
 
@@ -91,6 +94,38 @@ def test_held_out_labels_reach_no_prediction(learner):
     assert (first.predictions == second.predictions)[Y == -1].all()
     assert second.holdout == (32, 32)
     assert second.vacuous
+
+
+class Unforgetting(KNeighborsClassifier):
+    def __sklearn_clone__(self):
+        return self
+
+
+FITTED = KNeighborsClassifier(1).fit(X[Y >= 0], Y[Y >= 0])
+FROZEN = FrozenEstimator(FITTED)
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        FROZEN,
+        make_pipeline(FunctionTransformer(), FROZEN),
+        make_pipeline(FrozenEstimator(StandardScaler().fit(X)), SVC()),
+        make_pipeline(FunctionTransformer(FITTED.predict_proba), SVC()),
+        VotingClassifier([("fresh", SVC()), ("bag", BaggingClassifier(FROZEN))]),
+        GridSearchCV(make_pipeline(SVC()), {"svc": [SVC(), FROZEN]}),
+        Unforgetting(1).fit(X[Y >= 0], Y[Y >= 0]),
+    ],
+)
+def test_a_fit_that_survives_cloning_is_refused(learner):
+    with pytest.raises(tb.InputError, match="may have seen the held-out labels"):
+        tb.certify(X, Y, learner=learner)
+
+
+def test_a_fit_that_cloning_drops_and_steps_without_one_are_accepted():
+    assert_good(tb.certify(X, Y, learner=FITTED))
+    stateless = make_pipeline(FunctionTransformer(), Normalizer())
+    assert_good(tb.certify(X, Y, learner=make_pipeline(stateless, "passthrough", SVC())))
 
 
 def test_one_seed_gives_one_certificate_whatever_the_jobs():
