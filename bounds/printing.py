@@ -12,12 +12,12 @@ from transbound.common.values import fraction_text
 
 
 def to_text(expr: Expr) -> str:
-    return str(_TextPrinter().doprint(_gather_roots(expr)))
+    return str(_TextPrinter().doprint(gather_roots(expr)))
 
 
 def to_latex(expr: Expr) -> str:
     names = {symbol: _latex_name(symbol) for symbol in expr.atoms(Symbol)}
-    return str(_LatexPrinter({"symbol_names": names, "ln_notation": True}).doprint(_gather_roots(expr)))
+    return str(_LatexPrinter({"symbol_names": names, "ln_notation": True}).doprint(gather_roots(expr)))
 
 
 class _LatexPrinter(LatexPrinter):  # type: ignore[misc]
@@ -59,7 +59,7 @@ def _latex_name(symbol: Symbol) -> str:
     return r"\mathrm{" + re.sub(r"[^A-Za-z\d.,()=/_ ]", "?", symbol.name).replace("_", r"\_") + "}"
 
 
-def _gather_roots(expr: Expr) -> Expr:
+def gather_roots(expr: Expr) -> Expr:
     """Undo SymPy's splitting of sqrt(a b / 2) into sqrt(2) sqrt(a) sqrt(b) / 2."""
     if not expr.has(sympy.Pow) or isinstance(expr, sympy.Sum | sympy.Piecewise):
         return expr
@@ -71,9 +71,9 @@ def _gather_roots(expr: Expr) -> Expr:
             radicand = sympy.Mul(*(root.base ** (2 * root.exp) for root in roots))
             if radicand.as_coeff_Mul()[0].p % coefficient.q == 0:
                 radicand, coefficient = radicand / coefficient.q**2, coefficient * coefficient.q
-            root = sympy.Pow(_gather_roots(radicand), sympy.S.Half, evaluate=False)
+            root = sympy.Pow(gather_roots(radicand), sympy.S.Half, evaluate=False)
             return sympy.Mul._from_args([*(f for f in sympy.Mul.make_args(coefficient * rest) if f != 1), root])
-    arguments = [_gather_roots(argument) for argument in expr.args]
+    arguments = [gather_roots(argument) for argument in expr.args]
     if arguments == list(expr.args):
         return expr
     return expr.func._from_args(arguments) if expr.is_Add or expr.is_Mul else expr.func(*arguments, evaluate=False)

@@ -1,6 +1,5 @@
 """Writes verdicts.md from a run of the audit, and catalogue.md from the catalogue: python docs/generate.py."""
 
-import inspect
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,8 +13,10 @@ from transbound.bounds.sources import DERIVED_HERE, EL_YANIV_PECHYONY, VALKO
 from transbound.bounds.symbols import DEFINITIONS, PARAMETERS
 from transbound.common.digits import ratio_text
 from transbound.common.writing import write_atomically
+from transbound.report.page.document import MEANINGS
+from transbound.report.page.entries import topics
+from transbound.report.page.pages import MAIN_THEOREMS
 from transbound.report.verdicts import KINDS, power_text
-from transbound.verify import claims
 from transbound.verify.claim import Claim
 from transbound.verify.claims import CLAIMS
 from transbound.verify.instance import to_text
@@ -24,14 +25,7 @@ from transbound.verify.verdict import Verdict
 
 DOCS = Path(__file__).parent
 NOTICE = "<!-- Written by docs/generate.py. Edit the script or the catalogue, not this page. -->"
-MAIN_THEOREMS = ("lemma2", "lemma4", "theorem1", "theorem2", "theorem4", "eq22", "eq25", "eq26", "stability.beta")
 PRINTED_KINDS = {"error": "Errors", "misprint": "Misprints", "edge case": "Edge cases"}
-
-MEANINGS = {
-    "checked": "No violation in the claim's scope, where there could have been one. This is evidence, not a proof.",
-    "vacuous": "No violation, but the bound is so loose in the scope that it could not have failed.",
-    "refuted": "A witness breaks the statement, in exact or rigorously enclosed arithmetic.",
-}
 
 LIMITS = """\
 Definitions, and the remarks that only comment (Remarks 1, 2, 5, 7 and 8), have nothing to judge. Finitely many
@@ -70,14 +64,9 @@ def place(claim: Claim) -> str:
     return source.place if source and source.publication == EL_YANIV_PECHYONY else str(source)
 
 
-def topics() -> Iterator[tuple[str, list[str]]]:
-    """Each module of claims is a topic, named by the start of its docstring. They come in the order of the audit."""
-    titles = {
-        entry.id: re.split(r"[:.]\s", f"{module.__doc__}\n")[0]
-        for _, module in inspect.getmembers(claims, inspect.ismodule)
-        for entry in vars(module).values()
-        if isinstance(entry, Claim)
-    }
+def by_topic() -> Iterator[tuple[str, list[str]]]:
+    """In the order of the audit."""
+    titles = topics()
     for title in dict.fromkeys(titles[id] for id in CLAIMS):
         yield title, [id for id in CLAIMS if titles[id] == title]
 
@@ -118,7 +107,7 @@ def failures(verdicts: dict[str, Verdict], kind: str, heading: str) -> Iterator[
 
 
 def holding(verdicts: dict[str, Verdict]) -> Iterator[str]:
-    for title, names in topics():
+    for title, names in by_topic():
         held = [verdicts[id] for id in names if verdicts[id].verdict != "refuted"]
         rows = [
             (

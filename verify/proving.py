@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
+from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 from typing import Any, NoReturn
@@ -20,7 +21,7 @@ from transbound.common.errors import InputError, brief, unknown_name
 from transbound.common.tables import Tabular
 from transbound.common.values import rational
 from transbound.common.work import DEFAULT_BUDGET, limits
-from transbound.common.writing import write_atomically
+from transbound.common.writing import write_fields
 from transbound.proofs import kernel
 from transbound.proofs.attempt import point_text, prove_theorem, theorem_of
 from transbound.proofs.derivations import DERIVATIONS, Derivation
@@ -78,8 +79,7 @@ class Proof(Tabular):
         document = {"format": PROOF_FORMAT, "version": PROOF_VERSION} | self.document
         if not replay_proof(document).replayed:
             raise InputError("the proof does not survive being written as text; give the claim as text, and save that")
-        lines = (f"  {json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}" for key, value in document.items())
-        write_atomically(Path(path), "{\n" + ",\n".join(lines) + "\n}\n")
+        write_fields(Path(path), document)
 
     def details(self) -> dict[str, str]:
         """What a reader is told, by label."""
@@ -148,7 +148,16 @@ def _stated(derivation: Derivation) -> Proof:
     return Proof("undecided", derivation.claim, tree["given"], assumes=assumes, tree=tree)
 
 
+def _kept_proof(id: str) -> Proof | None:
+    """The search is slow, so certificates ship with the package. They count only if the kernel accepts them now."""
+    file = files("transbound.proofs.derivations") / "certificates" / f"{id}.json"
+    found = replay_proof(json.loads(file.read_bytes())) if file.is_file() else None
+    return found if found is not None and found.replayed else None
+
+
 def _derive(derivation: Derivation) -> Proof:
+    if (kept := _kept_proof(derivation.id)) is not None:
+        return kept
     certificates = []
     for step in derivation.steps:
         found = prove_theorem(derivation.theorem(step))

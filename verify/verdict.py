@@ -1,6 +1,5 @@
 """What the judge found."""
 
-import json
 from dataclasses import dataclass
 from fractions import Fraction
 from os import PathLike
@@ -11,7 +10,7 @@ from transbound.common.checkpoint import storable
 from transbound.common.digits import ratio_text, shortened
 from transbound.common.errors import InputError
 from transbound.common.tables import Tabular
-from transbound.common.writing import write_atomically
+from transbound.common.writing import write_fields
 from transbound.verify.instance import to_json, to_text
 
 WITNESS_FORMAT, WITNESS_VERSION = "transbound.witness", 1
@@ -117,15 +116,20 @@ class Verdict(Tabular):
             document["power"] = self.powers[0].to_json()["factor"] if self.powers else None
         return document
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the witness of a refutation, for `replay`."""
+    def witness_document(self) -> dict[str, Any]:
+        """What `replay` reads."""
         if self.verdict != "refuted" or self.violation is None:
             raise InputError(f"only a refutation has a witness to save, and this verdict is {self.verdict}")
         document = {"format": WITNESS_FORMAT, "version": WITNESS_VERSION, **(self.origin or {"id": self.id})}
-        document |= {"reading": self.reading, "verdict": self.verdict, "witness": to_json(self.witness)}
-        document |= {"truth": self.violation.truth, "bound": self.violation.bound}
-        lines = (f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in document.items())
-        write_atomically(Path(path), "{\n" + ",\n".join(lines) + "\n}\n")
+        return document | {
+            "witness": to_json(self.witness),
+            "truth": self.violation.truth,
+            "bound": self.violation.bound,
+        }
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the witness of a refutation, for `replay`."""
+        write_fields(Path(path), self.witness_document() | {"reading": self.reading, "verdict": self.verdict})
 
     def details(self) -> dict[str, str]:
         """What a reader is told, by label."""

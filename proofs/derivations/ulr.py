@@ -59,7 +59,7 @@ _margin = Step(
         "Let eps be where the tail of a mean of independent draws, each within spread, falls to delta.",
     ),
     Assumption(
-        "eq26",
+        "eq26.range",
         at_most(spread, 2 * mu1 * lambda_max * sqrt(n)),
         "Each supremum is at most mu1 lambda_max |sigma| in magnitude.",
     ),

@@ -6,14 +6,17 @@ import pytest
 
 import transbound as tb
 from transbound.proofs.attempt import prove_theorem
-from transbound.proofs.derivations import DERIVATIONS, derivation_trees
+from transbound.proofs.derivations import DERIVATIONS
 from transbound.proofs.derivations.derivation import Assumption, Step, at_most
 from transbound.proofs.search import Points
+from transbound.verify import proving
 from transbound.verify.claims import CLAIMS
 
 
 @pytest.mark.parametrize("id", DERIVATIONS)
-def test_is_proved_from_claims_that_hold(id):
+def test_is_proved_from_claims_that_hold(id, monkeypatch):
+    mend = f"run transbound prove {id} --save proofs/derivations/certificates/{id}.json"
+    monkeypatch.setattr(proving, "prove_theorem", lambda _: pytest.fail(mend))
     found = tb.prove(id)
     assert found.verdict == "proved", found.reason
     assert found.assumes
@@ -46,7 +49,10 @@ def test_a_false_step_leaves_the_derivation_undecided(monkeypatch):
     assert (found.verdict, found.reason) == ("undecided", "the step m <= u is not proved: it fails at m=2 u=1")
 
 
-def test_the_trees_are_plain_data():
-    trees = derivation_trees()
-    assert json.loads(json.dumps(trees)) == trees
-    assert trees["eq4"]["conclusion"]["premises"][0]["claim"] == "lemma2"
+def test_a_shipped_certificate_counts_only_if_the_kernel_accepts_it(monkeypatch, tmp_path):
+    kept = tb.prove("eq4").document
+    (tmp_path / "certificates").mkdir()
+    (tmp_path / "certificates" / "eq4.json").write_text(json.dumps(kept | {"certificates": kept["certificates"][::-1]}))
+    monkeypatch.setattr(proving, "files", lambda _: tmp_path)
+    assert proving._kept_proof("eq4") is None
+    assert tb.prove("eq4").verdict == "proved"

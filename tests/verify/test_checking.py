@@ -167,6 +167,10 @@ def test_a_strict_bound_at_the_end_of_the_range_is_informative():
     assert tb.check("mean_tail < 3/(2 m eps)", max_n=10).informative == expected
 
 
+def test_a_bound_below_the_floats_is_not_vacuous():
+    assert tb.check("mean_tail >= exp(-10^9 m)", max_n=6).verdict == "checked"
+
+
 def test_a_tail_of_zero_is_outside_a_tail_claim():
     with pytest.raises(tb.InputError, match="no instance"):
         tb.check("mean_tail >= 1/binomial(n, m)", over={"m": 1, "u": 1, "k": 1, "eps": 5})

@@ -1,7 +1,8 @@
 """Writing a whole file: atomically, and never over a file that the command has read."""
 
+import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from transbound.common.errors import InputError
@@ -32,3 +33,9 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_fields(path: Path, document: Mapping[str, object]) -> None:
+    """JSON with one field on each line, which keeps a matrix or a certificate from filling the screen."""
+    lines = (f"  {json.dumps(name)}: {json.dumps(value, separators=(',', ':'))}" for name, value in document.items())
+    write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")

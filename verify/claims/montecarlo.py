@@ -11,9 +11,9 @@ from transbound.common.reals import Real
 from transbound.common.values import Matrix
 from transbound.verify import exact
 from transbound.verify.claim import Check, Claim
-from transbound.verify.exact.draws import closed_form_error, mean_supremum_law
+from transbound.verify.exact.draws import closed_form_error, largest_squared_norm, mean_supremum_law
 from transbound.verify.families.decompositions import COLUMNS, SQUARES, with_labels
-from transbound.verify.families.matrices import gram
+from transbound.verify.families.matrices import MATRICES, gram
 from transbound.verify.quantities import ball_rademacher, frobenius_squared, vanilla_rademacher
 from transbound.verify.quantity import Quantity, measured
 
@@ -71,6 +71,20 @@ upper_limit = Claim(
     Check(ball_rademacher <= _upper, over=DRAWN_COLUMNS, could_move=unlucky_low_mean),
     source=formulas.monte_carlo_upper_limit.source,
     summary="With probability 1 - delta over the drawn sign vectors, the complexity is at most the upper limit.",
+)
+
+
+@measured(range=(0, n * frobenius_squared))
+def largest_squared_supremum(U: Matrix, m: int) -> Fraction:
+    """The square of the largest supremum over the unit ball of coefficients, among all sign vectors."""
+    return largest_squared_norm(U, m)
+
+
+supremum_range = Claim(
+    "eq26.range",
+    Check(largest_squared_supremum <= n * squared_norm, over=MATRICES.up_to(4)),
+    source=EL_YANIV_PECHYONY.at("section 5.3, before (26)"),
+    summary="No supremum exceeds mu1 sqrt(n) times the largest singular value of U.",
 )
 
 lower_limit = Claim(

@@ -63,6 +63,11 @@ def mean_quadratic_form(U: Matrix, m: int) -> Fraction:
     return Fraction(total, _denominator(U) * len(U) ** (2 * len(U)))
 
 
+def largest_squared_norm(U: Matrix, m: int) -> Fraction:
+    """The largest |sigma' U|^2 over all sign vectors."""
+    return Fraction(max(_dot(sums, sums) for _, sums, _ in _signed_sums(U, m)), _denominator(U) ** 2)
+
+
 def _signed_sums(U: Matrix, m: int) -> Iterator[tuple[tuple[int, ...], list[int], int]]:
     """Each σ, with σᵀU times U's denominator, and its probability times n^(2n)."""
     n = len(U)

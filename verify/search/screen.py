@@ -148,7 +148,7 @@ class Screen:
     def sweep(self, n: int, splits: Iterable[int]) -> Iterator[Outcome | Cleared]:
         if n > tail_tables.MAX_POINTS:
             raise LimitError(f"the exhaustive sweep ends at n = {tail_tables.MAX_POINTS}")
-        closest: tuple[float, Rows, Probe] | None = None
+        closest: tuple[float, Rows, Probe, int] | None = None
         for batch in self._batches(n, splits):
             for probe in self.probes(n):
                 check_deadline()
@@ -162,13 +162,13 @@ class Screen:
                 yield Cleared(int(cleared.sum()), int(informative.sum()))
                 best = int(np.where(cleared, margin, -np.inf).argmax())
                 if cleared[best] and (closest is None or margin[best] > closest[0]):
-                    closest = float(margin[best]), rows[best : best + 1], probe
+                    closest = float(margin[best]), rows[best : best + 1], probe, int(informative[best])
                 suspects = np.flatnonzero(suspect)
                 for i in suspects[np.argsort(-margin[suspects], kind="stable")]:
                     yield from self.confirm(rows, int(i), probe)
         if closest:
             for outcome in self.confirm(closest[1], 0, closest[2]):
-                yield Cleared(-1, -outcome.informative)
+                yield Cleared(-1, -closest[3])
                 yield outcome
 
     def confirm(self, rows: Rows, i: int, probe: Probe) -> Iterator[Outcome]:

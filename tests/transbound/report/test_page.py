@@ -1,10 +1,10 @@
 import html
-import json
 import os
 import re
 import shlex
 import subprocess
 import sys
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +13,8 @@ from shell import refusal, run
 
 import transbound as tb
 from transbound.proofs.derivations import DERIVATIONS
-from transbound.report.page import audit_page, proofs
+from transbound.proofs.derivations.derivation import Step, at_most
+from transbound.report.page import audit_page
 from transbound.report.page.curves import Curve, Point, curves_of
 from transbound.report.page.entries import entry
 from transbound.report.page.plots import BOTTOM, TOP, plot
@@ -194,19 +195,10 @@ def test_every_claim_of_the_catalogue_can_be_typeset(audit):
         assert all("<mo form=" in each.typeset and "<mtext>" not in each.typeset for each in relations), claim.id
 
 
-@pytest.mark.parametrize("id", DERIVATIONS)
-def test_the_kernel_accepts_the_kept_proof(id, monkeypatch):
-    mend = f"run transbound prove {id} --save transbound/report/page/kept/{id}.json"
-    monkeypatch.setattr(proofs, "prove", lambda *_, **__: pytest.fail(mend))
-    assert proofs.checked_proof(id).verdict == "proved"
-
-
-def test_a_step_is_not_called_proved_unless_the_kernel_accepts_it(audit, page, tmp_path, monkeypatch):
-    kept = json.loads((Path(proofs.__file__).parent / "kept" / "eq4.json").read_bytes())
-    (tmp_path / "kept").mkdir()
-    (tmp_path / "kept" / "eq4.json").write_text(json.dumps(kept | {"certificates": kept["certificates"][::-1]}))
-    monkeypatch.setattr(proofs, "files", lambda _: tmp_path)
-    monkeypatch.setattr(proofs, "_SECONDS", 1e-6)
+def test_a_step_is_not_called_proved_unless_the_kernel_accepts_it(audit, page, monkeypatch):
+    broken = copy(DERIVATIONS["eq4"])
+    broken.remarks = (Step(at_most(tb.m, tb.u), ""),)
+    monkeypatch.setitem(DERIVATIONS, "eq4", broken)
     text = audit_page(Audit(audit.claims[:1]))
     assert 'class="badge proved"' in page.read_text(encoding="utf-8")
     assert 'class="badge proved"' not in text

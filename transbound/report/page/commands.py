@@ -4,8 +4,7 @@ import json
 import shlex
 
 from transbound.verify.claim import Claim
-from transbound.verify.instance import to_json
-from transbound.verify.verdict import WITNESS_FORMAT, WITNESS_VERSION, Verdict
+from transbound.verify.verdict import Verdict
 
 
 def judging_command(found: Verdict, seed: int, max_n: int | None = None) -> str:
@@ -21,9 +20,7 @@ def judging_command(found: Verdict, seed: int, max_n: int | None = None) -> str:
 
 def replaying_command(claim: Claim, found: Verdict) -> str | None:
     """Confirms a refutation from its witness alone. `replay` takes a claim of the audit only if it is known to fail."""
-    seen = found.violation
-    if found.verdict != "refuted" or seen is None or not (found.origin or claim.kind):
+    if found.verdict != "refuted" or not (found.origin or claim.kind):
         return None
-    document = {"format": WITNESS_FORMAT, "version": WITNESS_VERSION, **(found.origin or {"id": found.id})}
-    document |= {"witness": to_json(seen.instance), "truth": seen.truth, "bound": seen.bound}
+    document = found.witness_document()
     return f"printf %s {shlex.quote(json.dumps(document, separators=(',', ':')))} | transbound replay -"

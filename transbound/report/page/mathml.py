@@ -12,7 +12,7 @@ from markupsafe import Markup
 from sympy import Expr, Rel
 
 from transbound.bounds.expressions import Sealed
-from transbound.bounds.printing import _gather_roots, to_text
+from transbound.bounds.printing import gather_roots, to_text
 
 Pieces = list[Markup]
 
@@ -58,7 +58,7 @@ def _related(left: Pieces, operator: str, right: Pieces) -> Markup:
 
 
 def _side(expr: Expr) -> Pieces:
-    return [_tag("mtext", to_text(expr))] if _depth(expr) > _DEEPEST else _pieces(_gather_roots(expr))
+    return [_tag("mtext", to_text(expr))] if _depth(expr) > _DEEPEST else _pieces(gather_roots(expr))
 
 
 def _depth(expr: Expr) -> int:

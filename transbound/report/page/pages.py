@@ -8,11 +8,11 @@ from transbound.proofs.derivations import DERIVATIONS
 from transbound.report.page.curves import Curve, Point, curves_of
 from transbound.report.page.document import render
 from transbound.report.page.entries import entry
-from transbound.report.page.proofs import checked_proof
 from transbound.verify.auditing import Audit
 from transbound.verify.claims import CLAIMS
 from transbound.verify.conjecture import read_conjecture
 from transbound.verify.instance import count_points
+from transbound.verify.proving import prove
 from transbound.verify.verdict import Verdict
 
 MAIN_THEOREMS = ("lemma2", "lemma4", "theorem1", "theorem2", "theorem4", "eq22", "eq25", "eq26", "stability.beta")
@@ -40,7 +40,7 @@ def audit_page(audit: Audit, *, seed: int = 0) -> str:
         publications=[each for each in publications if each != DERIVED_HERE],
         ours=DERIVED_HERE if DERIVED_HERE in publications else None,
         curves={id: [_with_witness(each, entries[id].found) for each in curves[id]] for id, _ in plotted if curves[id]},
-        proofs={id: (each, checked_proof(id)) for id, each in DERIVATIONS.items() if whole or id in entries},
+        proofs={id: (each, prove(id)) for id, each in DERIVATIONS.items() if whole or id in entries},
     )
 
 
