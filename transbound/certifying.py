@@ -61,4 +61,5 @@ def certify_dataset(dataset: "Dataset", *, reveal: str | None = None, seed: int 
     classes, codes[known] = np.unique(names[y[known]], return_inverse=True)
     points = Points(dataset.X, dataset.W)
     found = certify_points(points, codes, classes, seed=seed, drawn_here=reveal is not None, **options)
+    found = replace(found, warnings=[*dataset.warnings, *found.warnings])
     return found if reveal is None else replace(found, test_errors=int((found.predictions != names[dataset.y]).sum()))

@@ -29,7 +29,8 @@ def show_certificate(found: Certificate) -> None:
         _side_by_side(found)
         say()
         fields(("skipped", f"{name}: {reason}") for name, reason in found.skipped.items())
-    fields([("assumes", " ".join(found.assumes)), *(("note", note) for note in found.notes)])
+    remarks = [*(("note", note) for note in found.notes), *(("warning", warning) for warning in found.warnings)]
+    fields([("assumes", " ".join(found.assumes)), *remarks])
 
 
 def _side_by_side(found: Certificate) -> None:

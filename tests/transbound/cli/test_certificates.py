@@ -81,6 +81,23 @@ def test_the_first_rows_draw_a_warning(tmp_path):
     assert "test_error" not in result.json
 
 
+@pytest.mark.parametrize(("mark", "flags"), [("", ""), ("unsure", "--missing unsure")])
+@pytest.mark.parametrize("name", ["data.csv", "data.svm", "data.edges"])
+def test_drawn_rows_left_blank_draw_a_warning(tmp_path, name, mark, flags):
+    data, todo = write(tmp_path / name, [""] * 150), tmp_path / "todo.csv"
+    if name != "data.csv":
+        line = "? 1:{0} 2:{1}" if name == "data.svm" else "{0} {1}"
+        data.write_text("\n".join(line.format(i + 1, (i + 1) % 150 + 1) for i in range(150)))
+    run(f"sample {data} --count 41 --out {todo}")
+    header, *lines = todo.read_text("utf-8-sig").splitlines()
+    command = f"certify {data} --labels {todo} --learner majority {flags}"
+    for blank in (0, 2):
+        labels = [mark] * blank + ["no"] * 10 + ["yes"] * (31 - blank)
+        todo.write_text("\n".join([header, *(line + label for line, label in zip(lines, labels, strict=True))]))
+        for text in (" ".join(run(f"{command} --json").json["warnings"]), " ".join(run(command).out.split())):
+            assert (f"leaves {blank} of its rows blank, which voids" in text) == bool(blank)
+
+
 @pytest.mark.parametrize(
     ("labels", "flags", "cause"),
     [

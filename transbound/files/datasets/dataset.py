@@ -36,6 +36,8 @@ class Dataset:
     """As written, without the label."""
     identifiers: tuple[Column, ...] = field(default=(), repr=False)
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """What voids a certificate from these labels."""
 
     def summary(self) -> str:
         if self.W is not None:
@@ -51,7 +53,9 @@ class Dataset:
         classes = f"{len(self.classes)} class{'es' * (len(self.classes) != 1)}{listed}"
         unlabelled = _counted(int(np.sum(self.y < 0)), f"unlabelled {unit}")
         counts = f"{_counted(len(self.y), unit)}, {shape}, {classes}, {unlabelled}"
-        return "\n  ".join([f"read {self.source}: {counts}", *self.notes, *doubtful_classes(self.classes)])
+        return "\n  ".join(
+            [f"read {self.source}: {counts}", *self.notes, *self.warnings, *doubtful_classes(self.classes)]
+        )
 
     def key(self, i: int) -> int | str:
         """What files call the point at index i: its node's name, or its row's number from 1."""

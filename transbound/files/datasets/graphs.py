@@ -84,4 +84,14 @@ def graph_dataset(edges: Edges, given: LabelFile | None, options: Options) -> Da
         notes.append(f"nodes with no edge: {isolated:,}")
     y, classes = class_codes([labels.get(node, "") for node in nodes], str(given and given.path), options)
     inputs = (edges.path, given.path) if given else (edges.path,)
-    return Dataset(None, W, y, classes, str(edges.path), inputs=inputs, nodes=tuple(nodes), notes=tuple(notes))
+    return Dataset(
+        None,
+        W,
+        y,
+        classes,
+        str(edges.path),
+        inputs=inputs,
+        nodes=tuple(nodes),
+        notes=tuple(notes),
+        warnings=given.warnings(y) if given else (),
+    )

@@ -23,13 +23,21 @@ class LabelFile:
     path: Path
     labels: dict[str, str]
     """By row number, or by node."""
-    by_row: bool
+    heading: str
+    """Of the first column, if there is one."""
 
-    def notes(self) -> list[str]:
-        blank = sum(not label for label in self.labels.values())
-        if not (self.by_row and blank):
-            return []
-        return [f"{self.path} leaves {blank:,} of its rows blank; the guarantee needs a label on every drawn row"]
+    @property
+    def by_row(self) -> bool:
+        return self.heading == "row"
+
+    def warnings(self, y: NDArray[np.int64]) -> tuple[str, ...]:
+        """A file counts as a drawn sample if it is headed as `sample` heads one, and lists only some of the rows."""
+        blank = len(self.labels) - int((y >= 0).sum())
+        if not (blank and self.heading in ("row", "node") and len(self.labels) < len(y)):
+            return ()
+        return (
+            f"the file of labels leaves {blank:,} of its rows blank, which voids the guarantee; label every drawn row",
+        )
 
     def for_rows(self, count: int) -> list[str]:
         numbers = [str(i) for i in range(1, count + 1)]
@@ -92,7 +100,7 @@ def read_label_file(path: Path, nodes: Container[str] = ()) -> LabelFile:
         if label and labels.get(key, "") not in ("", label):
             raise InputError(f"{path}, line {line}: {brief(key)} already has the label {brief(labels[key])}; keep one")
         labels[key] = label or labels.get(key, "")
-    return LabelFile(path, labels, by_row=names[0] == "row")
+    return LabelFile(path, labels, heading=names[0])
 
 
 def _has_header(rows: list[Row], nodes: Container[str]) -> bool:

@@ -96,11 +96,8 @@ def _from_table(table: Table, label: str | None, labels: Path | None, need_label
         table.source,
         columns=tuple(columns),
         identifiers=tuple(features.identifiers),
-        notes=(
-            "; ".join([*table.notes, *origin]) or "no label column",
-            *features.notes,
-            *(given.notes() if given else ()),
-        ),
+        notes=("; ".join([*table.notes, *origin]) or "no label column", *features.notes),
+        warnings=given.warnings(y) if given else (),
     )
 
 
@@ -114,10 +111,12 @@ def _from_libsvm(path: Path, text: str, label: str | None, labels: Path | None, 
     if options.ignore or (label and fold(label) not in ("1", "first", *LABEL_NAMES)):
         raise InputError(f"{path} is LIBSVM, where each line starts with its label; drop --label and --ignore")
     X, cells = formats.read_libsvm(path, text)
-    if labels:
-        cells = read_label_file(labels).for_rows(len(cells))
+    given = read_label_file(labels) if labels else None
+    if given:
+        cells = given.for_rows(len(cells))
     y, classes = class_codes(cells, str(labels or path), options)
-    return Dataset(X, None, y, classes, str(path), notes=(f"LIBSVM; labels from {labels or 'the start of each line'}",))
+    notes = (f"LIBSVM; labels from {labels or 'the start of each line'}",)
+    return Dataset(X, None, y, classes, str(path), notes=notes, warnings=given.warnings(y) if given else ())
 
 
 def _from_edges(grid: Grid, label: str | None, labels: Path | None, need_labels: bool, options: Options) -> Dataset:
