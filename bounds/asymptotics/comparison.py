@@ -72,7 +72,7 @@ def compare(limit: Limit, subject: Expr, *ratios: Expr) -> Comparison:
                     elif answer.bounded:
                         holding.append(region)
                     else:
-                        along = ", ".join(f"{s} {'-> oo' if s in reading.moving else 'fixed'}" for s in limit.loose)
+                        along = ", ".join(_course(name, reading) for name in limit.loose)
                         excesses.append((region, along, answer.leading))
     given = limit.constraints()
     if not excesses:
@@ -80,6 +80,10 @@ def compare(limit: Limit, subject: Expr, *ratios: Expr) -> Comparison:
     _, along, leading = excesses[0]
     alike = [region for region, *found in excesses if found == [along, leading]]
     return Comparison(condition_of(holding, given), Excess(condition_of(alike, given), along, leading))
+
+
+def _course(name: Symbol, reading: Limit) -> str:
+    return f"{name} -> {reading.moving[name].limit}" if name in reading.moving else f"{name} fixed"
 
 
 def _ratio_where_defined(subject: Expr, ratio: Expr, setting: Setting) -> _Ratio:

@@ -9,8 +9,9 @@ from sympy import Expr
 
 from transbound.bounds.asymptotics.expansion import Expansion
 from transbound.bounds.asymptotics.outcomes import Contradiction, Split, TooShort, Undecided
-from transbound.bounds.asymptotics.regime import Limit, Relation
+from transbound.bounds.asymptotics.regime import Limit
 from transbound.bounds.asymptotics.region import Region
+from transbound.bounds.asymptotics.relations import Relation
 from transbound.bounds.asymptotics.scale import Atom, Fact, Monomial, Scale
 from transbound.bounds.asymptotics.series import ONE, Series, constant
 from transbound.bounds.backends.tree import Undefined

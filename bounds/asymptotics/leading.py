@@ -70,12 +70,15 @@ def find_cases(limit: Limit, expr: Expr, *, guards: Sequence[Expr] = (), terms: 
         if not found.answers and reading is not readings[0]:
             continue
         require_answers(found)
+        if found.undefined and reading is not readings[0]:
+            continue
         others = [other for other in readings if other is not reading]
         if all(_holds_in(other, region, expr, form) for other in others for region, form in found.answers):
             answers = [(region, _confirmed(reading, others, region, expr, form)) for region, form in found.answers]
             return Cases(_merged(answers, limit), _notes(found, answers, limit))
-    sizes = " and ".join(map(str, limit.loose))
-    raise Undecided(f"the answer depends on whether {sizes} stays fixed or grows; say which, as in 1 << u << m")
+    names = " and ".join(map(str, limit.loose))
+    limits = ", ".join(f"{name} -> {motions[-1].limit}" for name, motions in limit.loose.items())
+    raise Undecided(f"the answer depends on whether {names} stays fixed or moves; add {limits}, or a fixed bound")
 
 
 def require_answers(found: Exploration[Any]) -> None:
@@ -147,7 +150,7 @@ def _same_order(a: Monomial, b: Monomial, scale: Scale) -> bool:
 
 
 def _holds_in(reading: Limit, region: Region, expr: Expr, form: _Form) -> bool:
-    """Whether the leading term, found with a loose size fixed or growing, is right in another reading too."""
+    """Whether the leading term, found with a loose name fixed or moving, is right in another reading too."""
 
     def agrees(setting: Setting) -> bool:
         ours, theirs = (setting.algebra.leading(setting.series(each)) for each in (form.terms[0], expr))
@@ -170,7 +173,7 @@ def _bearing(region: Region, reading: Limit) -> tuple[Any, ...]:
 
 def _confirmed(limit: Limit, others: Sequence[Limit], region: Region, expr: Expr, form: _Form) -> _Form:
     for count in range(1, len(form.terms) + 1):
-        # Only the leading term is known to hold whether a loose size grows or not.
+        # Only the leading term is known to hold whether a loose name moves or not.
         if (others and count > 1) or not confirms(limit, region, expr, form.terms[:count]):
             if count == 1:
                 raise Undecided("a leading term was derived, but evaluation at large sizes does not confirm it")
@@ -181,7 +184,7 @@ def _confirmed(limit: Limit, others: Sequence[Limit], region: Region, expr: Expr
 
 
 def _loose_theta(limit: Limit, others: Sequence[Limit], region: Region, form: _Form) -> Expr:
-    """A size that may grow is no constant, so it stays in the order."""
+    """A name that may move is no constant, so it stays in the order."""
     growing = max((limit, *others), key=lambda each: len(each.moving))
     within = Region(_bearing(region, growing), region.fixed)
     thetas = {each.theta for _, each in explore(growing, partial(_form, form.terms[0], (), 1), within=within).answers}

@@ -2,43 +2,27 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from itertools import product
 
 import sympy
 from sympy import Expr, Symbol
 
+from transbound.bounds.asymptotics.freedom import loose_names
 from transbound.bounds.asymptotics.linear import Constraint, feasible
+from transbound.bounds.asymptotics.relations import Motion, Relation
 from transbound.bounds.backends import rigorous
 from transbound.bounds.domain import Domain
 from transbound.bounds.expressions import expand_names, substitute
 from transbound.bounds.notation import Condition
 from transbound.bounds.printing import to_text
-from transbound.bounds.symbols import DEFINITIONS, c0
+from transbound.bounds.symbols import DEFINITIONS, c0, m, u
 from transbound.common.errors import InputError
 
 ZERO, ONE = sympy.S.Zero, sympy.S.One
 _MIRRORED = {">": "<", ">=": "<=", ">>": "<<"}
-
-
-class Motion(NamedTuple):
-    """A variable is limit + side/x, or x itself if the limit is infinite, where x grows."""
-
-    limit: Expr
-    side: int = 1
-
-    def size(self, variable: Symbol) -> Expr:
-        return variable if self.limit is sympy.oo else 1 / (self.side * (variable - self.limit))
-
-
-class Relation(NamedTuple):
-    left: Expr
-    operator: str
-    """One of < <= != <<."""
-    right: Expr
-    stated: str
 
 
 @dataclass(frozen=True)
@@ -48,8 +32,8 @@ class Limit:
     relations: tuple[Relation, ...]
     """In the names that are not defined."""
     domains: Mapping[Symbol, Domain]
-    loose: tuple[Symbol, ...] = ()
-    """Sizes that may stay fixed or grow, as u may in u << m."""
+    loose: Mapping[Symbol, tuple[Motion, ...]] = field(default_factory=dict)
+    """Names that may stay fixed or move in these ways, as d may grow in d << m."""
 
     def resolved(self, expr: Expr) -> Expr:
         """In the names that are not defined, with c0 kept."""
@@ -71,10 +55,10 @@ class Limit:
         )
 
     def readings(self) -> Iterator["Limit"]:
-        """Each loose size as fixed and as growing. Any sequence in the regime has a subsequence in one of these."""
-        for choice in range(1 << len(self.loose)):
-            growing = {size: Motion(sympy.oo) for i, size in enumerate(self.loose) if choice >> i & 1}
-            yield replace(self, moving={**self.moving, **growing}, loose=())
+        """Each loose name as fixed and as moving. Any sequence in the regime has a subsequence in one of these."""
+        for choice in product(*((None, *motions) for motions in self.loose.values())):
+            moved = {name: motion for name, motion in zip(self.loose, choice, strict=True) if motion}
+            yield replace(self, moving={**self.moving, **moved}, loose={})
 
     def along(self, values: Mapping[Symbol, Expr]) -> "Limit":
         """With some of the moving names tied to the others."""
@@ -86,7 +70,10 @@ class Limit:
         return Limit(definitions, moving, tuple(relations), self.domains)
 
 
-def read_limit(conditions: Sequence[Condition], domains: Mapping[Symbol, Domain]) -> Limit:
+def read_limit(
+    conditions: Sequence[Condition], domains: Mapping[Symbol, Domain], subjects: Sequence[Expr] = ()
+) -> Limit:
+    """`subjects` are the expressions that will be asked about."""
     definitions = _definitions(conditions)
     limit = Limit(definitions, {}, (), domains)
     moving: dict[Symbol, Motion] = {}
@@ -106,17 +93,24 @@ def read_limit(conditions: Sequence[Condition], domains: Mapping[Symbol, Domain]
             relations.append(Relation(right, _MIRRORED[operator], left, stated))
         elif operator != "=":
             relations.append(Relation(left, operator, right, stated))
+    relations = [part for each in relations for part in each.parts()]
     _infer_motions(relations, moving, domains)
     if not moving:
         raise InputError("nothing grows or vanishes in this regime; add a limit, such as m -> oo")
-    compared = [names for each in relations if (names := _names(each)) & moving.keys()]
-    loose = tuple(
-        name for name in domains if name.is_integer and name not in moving and any(name in c for c in compared)
-    )
+    # The c of u = c*m is a constant, even where u is compared with something.
+    held = {
+        name
+        for size, value in definitions.items()
+        if size.is_integer and value.has(*moving)
+        for name in value.free_symbols
+        if not name.is_integer and not any(a.has(name) or b.has(name) for a, sign, b in conditions if sign != "=")
+    }
+    asked = {name for each in subjects for name in limit.resolved(each).free_symbols} if subjects else set(domains)
+    loose = loose_names(relations, moving, domains, asked, held)
     relations += [each for name, value in definitions.items() for each in _ends(name, value, domains[name])]
     limit = Limit(definitions, moving, tuple(relations), domains, loose)
     if not feasible(limit.constraints()):
-        fixed = (each.stated for each in relations if each.operator != "<<" and _names(each).isdisjoint(moving))
+        fixed = (each.stated for each in relations if each.operator != "<<" and each.names.isdisjoint(moving))
         raise contradictory(f"no values in the parameters' domains meet {', '.join(fixed)}")
     return limit
 
@@ -131,10 +125,6 @@ def describe(condition: Condition) -> str:
 
 def _spelt_out(expr: Expr) -> Expr:
     return substitute(expr, {name: meaning for name, meaning in DEFINITIONS.items() if name != c0})
-
-
-def _names(relation: Relation) -> set[Symbol]:
-    return set(relation.left.free_symbols | relation.right.free_symbols) - {c0}
 
 
 def _ends(name: Symbol, value: Expr, domain: Domain) -> Iterator[Relation]:
@@ -193,10 +183,10 @@ def _infer_motions(
     relations: Sequence[Relation], moving: dict[Symbol, Motion], domains: Mapping[Symbol, Domain]
 ) -> None:
     """Adds what must move for the relations to hold: m in u << m, and m in u <= m once u grows."""
-    waiting = sorted((each for each in relations if each.operator != "!="), key=lambda each: len(_names(each)))
-    while relation := next((r for r in waiting if r.operator == "<<" or _names(r) & moving.keys()), None):
+    waiting = sorted((each for each in relations if each.operator != "!="), key=lambda each: len(each.names))
+    while relation := next((r for r in waiting if r.operator == "<<" or r.names & moving.keys()), None):
         waiting.remove(relation)
-        pulls = {name: _pull(relation, name, domains) for name in sympy.ordered(_names(relation))}
+        pulls = {name: _pull(relation, name, domains) for name in sympy.ordered(relation.names)}
         helpful = {name: Motion(sympy.oo if pull > 0 else ZERO) for name, pull in pulls.items() if pull}
         if any(moving.get(name) == motion for name, motion in helpful.items()):
             continue
@@ -211,19 +201,34 @@ def _infer_motions(
             )
         ]
         sizes = [name for name in able if name.is_integer]
-        # A parameter beside a moving name stays fixed, and the relation then restricts it, as m^a << m does a.
-        able = sizes or ([] if _names(relation) & moving.keys() and (relation.operator != "<<" or able[1:]) else able)
+        if sizes:
+            able = sizes
+        elif not relation.names & moving.keys():
+            # In d << N it is N that grows, but eps << gamma may as well mean that eps vanishes.
+            able = [name for name in able if name == relation.right and len(name.name.split("_")[0]) == 1] or able
+        elif (able[1:] or relation.operator != "<<") and not (able and _is_outgrown(relation, moving)):
+            # The relation can hold with its parameters fixed, and then restricts them, as m^a << m does a.
+            able = []
         if len(able) > 1:
-            raise InputError(
-                f"{relation.stated} does not say which of {', '.join(map(str, able))} moves; add its limit"
-            )
+            mend = "add its limit" + (", or --let n=m if n is the training size" if able == [m, u] else "")
+            raise InputError(f"{relation.stated} does not say which of {', '.join(map(str, able))} moves; {mend}")
         if able and not any(power.exp.has(able[0]) for power in (relation.right / relation.left).atoms(sympy.Pow)):
             moving[able[0]] = helpful[able[0]]
-        elif relation.operator == "<<" and not _names(relation) & moving.keys():
+        elif relation.operator == "<<" and not relation.names & moving.keys():
             if able:
                 moving[able[0]] = helpful[able[0]]
             elif not any(other.operator == "<<" for other in waiting):
                 raise contradictory(f"nothing in {relation.stated} can move so that it holds")
+
+
+def _is_outgrown(relation: Relation, moving: Mapping[Symbol, Motion]) -> bool:
+    """Whether the left side outgrows the right if nothing else moves, as in eps <= 1/m."""
+    size = sympy.Dummy(positive=True)
+    path = {name: size if end is sympy.oo else end + side / size for name, (end, side) in moving.items()}
+    path |= {name: sympy.Dummy(positive=True) for name in relation.names - moving.keys()}
+    with suppress(NotImplementedError, ValueError, TypeError, sympy.PoleError):
+        return sympy.limit(expand_names(relation.left / relation.right).xreplace(path), size, sympy.oo) is sympy.oo
+    return False
 
 
 def _pull(relation: Relation, name: Symbol, domains: Mapping[Symbol, Domain]) -> int:

@@ -20,7 +20,7 @@ Signs = frozenset[int]
 ANY, POSITIVE, NONNEGATIVE = frozenset({-1, 0, 1}), frozenset({1}), frozenset({0, 1})
 
 _REWRITINGS = 5
-_ATTEMPTS = 40
+_PLAIN_ATTEMPTS, _ATTEMPTS = 10, 80
 
 
 @dataclass(frozen=True)
@@ -147,12 +147,14 @@ class Region:
         """A point of the region, with a value for each of `symbols`."""
         random = Random(seed)
         unknowns = symbols.union(*(x.free_symbols for x in (*self.fixed.values(), *(c.expr for c in self.constraints))))
-        for _ in range(_ATTEMPTS):
+        for attempt in range(_ATTEMPTS):
             constraints, point = list(self.constraints), {}
             with suppress(Undefined):
                 for symbol in sympy.ordered(unknowns - self.fixed.keys()):
                     near = Region(tuple(constraints))._near(symbol)
-                    point[symbol] = _inside(projection(near, symbol), bool(symbol.is_integer), random)
+                    # A projection misses what a product such as a*p demands, so later attempts vary the scale.
+                    scale = Rational(2) ** random.randint(-5, 2) if attempt >= _PLAIN_ATTEMPTS else ONE
+                    point[symbol] = _inside(projection(near, symbol), bool(symbol.is_integer), random, scale)
                     constraints = [Constraint(substitute(e, point), strict) for e, strict in constraints]
                 point |= {symbol: substitute(value, point) for symbol, value in self.fixed.items()}
                 if feasible(constraints):
@@ -203,13 +205,13 @@ def _solutions(expr: Expr) -> list[dict[Symbol, Expr]]:
     raise Undecided(f"the answer depends on the sign of {to_text(expr)}; give its parameters values in the regime")
 
 
-def _inside(span: sympy.Set, integer: bool, random: Random) -> Expr:
+def _inside(span: sympy.Set, integer: bool, random: Random, scale: Expr) -> Expr:
     if span is sympy.EmptySet:
         raise Undefined("no value is left")
     low, high, share = span.inf, span.sup, Rational(random.randint(5, 15), 19)
     if low.is_finite and high.is_finite:
-        value = low + share * (high - low)
+        value = low + min(scale, ONE) * share * (high - low)
     else:
-        step = 4 * share * random.choice((1, 2))
+        step = 4 * scale * share * random.choice((1, 2))
         value = low + step if low.is_finite else high - step if high.is_finite else step
     return sympy.floor(value + sympy.S.Half) if integer else value

@@ -25,10 +25,10 @@ from transbound.common.values import integer
 from transbound.common.watchdog import within_budget
 from transbound.common.work import DEFAULT_BUDGET, limits
 from transbound.verify.rates.question import Question, read_question
-from transbound.verify.rates.simple_bound import SimpleBound, simple_bound
+from transbound.verify.rates.simple_bound import SIZES, SimpleBound, simple_bound
 
 MAX_TERMS = 12
-_PROOF_SECONDS = 2
+_PROOF_SECONDS = 5
 
 
 @dataclass(frozen=True, repr=False)
@@ -196,6 +196,8 @@ def _orders(found: Rate) -> Iterator[Expr]:
     """The orders in this regime, and then the order when both sizes grow freely."""
     yield from dict.fromkeys(case.theta for case in found.cases)
     formula: Formula = found.question.formula
+    if formula.written.free_symbols.isdisjoint(SIZES):
+        return
     with suppress(Undecided):
         cases = find_cases(read_question(formula, "m, u -> oo").limit, formula.written).cases
         yield from dict.fromkeys(case.theta for case in cases)

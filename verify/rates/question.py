@@ -1,6 +1,5 @@
 """An expression, a regime and perhaps a stated order, read together; and the judgement of that order."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,15 +7,17 @@ import sympy
 from sympy import Expr
 
 from transbound.bounds.asymptotics import Comparison, Limit, compare, describe, read_limit
-from transbound.bounds.expressions import as_expression
+from transbound.bounds.domain import SIZE
+from transbound.bounds.expressions import as_expression, substitute
 from transbound.bounds.formula import Formula
-from transbound.bounds.notation import Condition, read_regime
+from transbound.bounds.notation import Condition, Regime, read_regime
 from transbound.bounds.printing import to_text
-from transbound.bounds.symbols import delta
+from transbound.bounds.symbols import Q, S, delta, m, n, p0, u
 from transbound.common.errors import InputError, brief
+from transbound.verify.rates.orders import split_order
 
-_ORDER = re.compile(r"\s*\$?\\?(?:mathcal\s*)?\{?(O|Theta|Θ|Omega|Ω)\}?\s*((?:\\left)?\(.*\))\$?\s*", re.DOTALL)
-_SPELLINGS = {"Θ": "Theta", "Ω": "Omega"}
+_LONE_N = sympy.Symbol("n", integer=True, positive=True, lone=True)
+"""A size in its own right. The extra assumption keeps it apart from the n that stands for m + u."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,10 @@ class Question:
         regime = ", ".join(dict.fromkeys([*self.regime.split(", "), *moving]))
         parts = [f"{self.formula}{f' = {self.stated_order}' if self.order else ''} where {regime}"]
         parts += [f"{', '.join(fixed)} fixed"] if fixed else []
-        return "; ".join([*parts, *(f"{name} fixed or growing" for name in self.limit.loose)])
+        for name, motions in self.limit.loose.items():
+            ways = ("growing" if end is sympy.oo else f"tending to {end}" for end, _ in motions)
+            parts.append(f"{name} fixed or {' or '.join(ways)}")
+        return "; ".join(parts)
 
     def comparison(self, order: Formula) -> Comparison:
         ours, theirs = self.formula.written, order.written
@@ -76,19 +80,39 @@ def read_question(
     if not any(map(str.strip, parts)):
         raise InputError("the regime is empty; give a limit, such as m -> oo")
     notation = "O"
-    if isinstance(order, str) and (found := _ORDER.fullmatch(order)):
-        notation, order = _SPELLINGS.get(found[1], found[1]), found[2]
+    if isinstance(order, str):
+        notation, order = split_order(order, " ".join([str(expr), *parts, *(let or ())]))
     texts, names = [], {}
     for name, given in {"givenexpression": expr, **({} if order is None else {"givenorder": order})}.items():
         if not isinstance(given, str):
             names[name] = given if isinstance(given, Formula) else Formula(None, as_expression(given))
         texts.append(given if isinstance(given, str) else name)
-    read = read_regime(", ".join(parts), *texts, let=let, names=names)
+    read = _with_lone_n(read_regime(", ".join(parts), *texts, let=let, names=names))
     formula, *stated = read.formulas
     conditions = list(read.conditions)
     in_logarithm = any(log.has(delta) for each in read.formulas for log in each.written.atoms(sympy.log))
     if delta in read.free and in_logarithm and not any(a.has(delta) or b.has(delta) for a, _, b in conditions):
         # In ln(1/delta) it is a probability, even where no formula says so. The reading shows this.
         conditions.append(Condition(delta, "<", sympy.S.One))
-    limit = read_limit(conditions, read.domains)
+    limit = read_limit(conditions, read.domains, [each.written for each in read.formulas])
     return Question(formula, limit, ", ".join(map(describe, conditions)), stated[0] if stated else None, notation)
+
+
+def _with_lone_n(read: Regime) -> Regime:
+    """Where the sizes enter only through n, it does not matter how n splits into m and u."""
+    sides = [side for left, _, right in read.conditions for side in (left, right)]
+    written = [part for each in read.formulas for part in (each.written, *each.guards)]
+    if not any(side.has(n) for side in sides) or any(each.has(m, u, Q, S, p0) for each in (*sides, *written)):
+        return read
+
+    def renamed(expr: Expr) -> Expr:
+        return substitute(expr, {n: _LONE_N})
+
+    others = {name: domain for name, domain in read.domains.items() if name not in (m, u, n)}
+    domains = {_LONE_N: SIZE} | others
+    conditions = tuple(Condition(renamed(left), sign, renamed(right)) for left, sign, right in read.conditions)
+    formulas = tuple(
+        Formula(each.id, renamed(each.written), domains=domains, guards=map(renamed, each.guards))
+        for each in read.formulas
+    )
+    return Regime(conditions, formulas, domains, read.free)

@@ -49,6 +49,88 @@ def test_a_stated_order_is_judged(expression, regime, claim, status):
     assert run(["rate", expression, "--regime", regime, "--claim", claim]).status == status
 
 
+@pytest.mark.parametrize(
+    ("expression", "regime", "false", "true"),
+    [
+        ("sqrt(d ln(e m/d)/m)", "d << m", "m^(-1/3)", "sqrt(d ln(m)/m)"),
+        ("sqrt(d ln(e m/d)/m)", "d/m -> 0, m -> oo", "m^(-1/3)", "sqrt(d ln(m)/m)"),
+        ("sqrt((K + ln(2 sqrt(m)/delta))/(2m))", "K << m", "sqrt(ln(m)/m)", "1"),
+        ("sqrt(d/m)", "m -> oo, d <= sqrt(m)", "1/sqrt(m)", "m^(-1/4)"),
+        ("sqrt(d/m)", "d <= k, k << m", "1/sqrt(m)", "sqrt(k/m)"),
+        ("d/m", "m -> oo, d <= m^a", "1/m", "m^(a - 1)"),
+        ("d/m", "ln(d)^2 << m", "1/m", "d/m"),
+        ("sqrt(ln(1/delta)/m)", "m -> oo, delta >= 1/m", "1/sqrt(m)", "sqrt(ln(m)/m)"),
+        ("1/(eps m)", "m -> oo, m eps^2 >= 1", "1/m", "1/sqrt(m)"),
+        ("sqrt(d/N)", "d << N", "1/sqrt(N)", "1"),
+        ("sqrt(d/n)", "d << n", "1/sqrt(n)", "1"),
+    ],
+)
+def test_a_name_that_is_bounded_by_a_moving_one_may_move(expression, regime, false, true):
+    assert tb.rate(expression, regime=regime, claim=false).verdict == "refuted"
+    assert tb.rate(expression, regime=regime, claim=true).verdict == "checked"
+
+
+@pytest.mark.parametrize("regime", ["u <= c*m, m -> oo", "u = c*m, u >= 10, m -> oo", "u << m"])
+def test_a_constant_of_the_regime_stays_fixed(regime):
+    found = tb.rate("u/m", regime=regime, claim="1")
+    assert found.verdict == "checked"
+    assert "c fixed or" not in found.reading
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        *("o", "omega", "ω", r"\omega", "Õ", "O~", "~O", r"\tilde{O}", r"\widetilde{\mathcal{O}}", r"\tilde O"),
+        *("O_p", "o_P", r"O_{\mathbb{P}}", "Op", "O^*", r"\tilde\Theta", "1 + O", "2 O", "O(1) + O", "softO"),
+    ],
+)
+def test_a_notation_that_is_not_judged_is_refused(head):
+    with pytest.raises(tb.InputError, match="is not judged"):
+        tb.rate("1/m", regime="m -> oo", claim=f"{head}(1/m)")
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        *((each, "refuted") for each in ("theta(1)", "θ(1)", r"\Theta(1)", "Ω(1)")),
+        *((each, "checked") for each in (r"\mathcal{O}(1)", r"$\mathcal O\left(1\right)$", "𝒪(1)", "rho(1 + 1/m)")),
+    ],
+)
+def test_the_spellings_of_an_order(claim, verdict):
+    assert tb.rate("1/m", regime="m -> oo", claim=claim).verdict == verdict
+
+
+def test_a_theta_of_the_expression_is_a_name():
+    assert tb.rate("theta/m", regime="m -> oo", claim="theta(1 + 1/m)").verdict == "checked"
+
+
+@pytest.mark.parametrize(
+    ("expression", "regime", "order"),
+    [
+        ("1/(m u + 1)", "min(m, u) -> oo", "1/(m*u)"),
+        ("eps + 1/m", "m -> oo, eps <= 1/m", "1/m"),
+        ("gamma_g + m", "m -> oo, gamma_g >= m^2", "gamma_g"),
+        ("sqrt(d/n)", "n -> oo", "1/sqrt(n)"),
+    ],
+)
+def test_what_has_to_move_is_inferred(expression, regime, order):
+    (case,) = tb.rate(expression, regime=regime).to_json()["cases"]
+    assert sympy.sympify(case["theta"]) == sympy.sympify(order)
+
+
+def test_n_stands_alone_only_if_m_and_u_do_not_appear():
+    assert tb.rate("1/(n + 1)", regime="n -> oo").ratio(n=9) == pytest.approx(0.9)
+    assert "--let n=m" in refusal('rate "m/n" --regime "n -> oo"')
+
+
+def test_cases_that_a_product_of_parameters_decides():
+    found = tb.rate("eps + sqrt(eps^(-p)/m)", regime="eps = m^(-a), m -> oo", target="m^(-1/(2 + p))")
+    assert found.verdict == "checked"
+    condition = sympy.sympify(found.condition)
+    assert [bool(condition.subs({"p": 2, "a": sympy.Rational(k, 8)})) for k in (1, 2, 3)] == [False, True, False]
+    assert len(tb.rate("m^(-a) + m^((a p - 1)/2)", regime="m -> oo").cases) == 3
+
+
 def test_the_distance_from_the_leading_term():
     command = 'rate "N^2 + N" --let N=m --regime "m -> oo" --terms 2'
     assert run(f"{command} m=10 --json").json["at"] == {"value": "110", "leading": "100", "ratio": "11/10"}
