@@ -1,6 +1,6 @@
 """A data set as read, and the files written from it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -38,6 +38,8 @@ class Dataset:
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     """What voids a certificate from these labels."""
+    spellings: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """How outputs write a class, where that may differ from its name."""
 
     def summary(self) -> str:
         if self.W is not None:
@@ -81,7 +83,8 @@ class Dataset:
         self._save(path, indices, self.columns, {"label": self._names(self.y)})
 
     def _names(self, codes: NDArray[np.int64]) -> list[str]:
-        return [self.classes[code] if code >= 0 else "" for code in codes]
+        written = [self.spellings.get(name, name) for name in self.classes]
+        return [written[code] if code >= 0 else "" for code in codes]
 
     def _save(self, path: Path, indices: Iterable[int], shown: Sequence[Column], added: dict[str, list[str]]) -> None:
         self.check_output(path)

@@ -9,7 +9,7 @@ from scipy import sparse
 from transbound.common.errors import InputError, brief
 from transbound.files.datasets.cells import fold, is_number, plain
 from transbound.files.datasets.dataset import Dataset
-from transbound.files.datasets.labels import LabelFile, class_codes
+from transbound.files.datasets.labels import LabelFile, class_codes, spellings
 from transbound.files.datasets.numbers import numeric_columns
 from transbound.files.datasets.options import Options
 from transbound.files.datasets.rows import Grid, Row
@@ -94,4 +94,5 @@ def graph_dataset(edges: Edges, given: LabelFile | None, options: Options) -> Da
         nodes=tuple(nodes),
         notes=tuple(notes),
         warnings=given.warnings(y) if given else (),
+        spellings=spellings(list(labels.values())),
     )

@@ -1,5 +1,7 @@
 """Labels as class codes, and files that hold labels alone."""
 
+import re
+from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +17,7 @@ from transbound.files.datasets.table import LABEL_NAMES, title_length
 
 MAX_CLASSES = 1000
 _FEW_CLASSES = 20
+_DIGITS = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _KEY_NAMES = ("row", "node", "id", "vertex", "name")
 
 
@@ -22,7 +25,7 @@ _KEY_NAMES = ("row", "node", "id", "vertex", "name")
 class LabelFile:
     path: Path
     labels: dict[str, str]
-    """By row number, or by node."""
+    """As written, by row number or by node."""
     heading: str
     """Of the first column, if there is one."""
 
@@ -63,6 +66,12 @@ def class_codes(cells: Sequence[str], where: str, options: Options) -> tuple[NDA
     return np.array([codes.get(names[cell], -1) for cell in cells], dtype=np.int64), tuple(classes)
 
 
+def spellings(cells: Sequence[str]) -> dict[str, str]:
+    """The commonest way in which each class that is a number is written, such as 007 for 7."""
+    written = [cell.strip() for cell, _ in Counter(cells).most_common()]
+    return {class_name(cell): cell for cell in reversed(written) if _DIGITS.fullmatch(cell)}
+
+
 def doubtful_classes(classes: Sequence[str]) -> list[str]:
     doubts = [
         f"{name!r} is read as a class; if it marks unlabelled rows, give --missing={name}"
@@ -94,12 +103,13 @@ def read_label_file(path: Path, nodes: Container[str] = ()) -> LabelFile:
     place = max((j for j, name in enumerate(names) if name == "label"), default=-1)
     labels: dict[str, str] = {}
     for line, cells in rows:
-        key, label = plain(cells[0]), class_name(cells[place])
+        key = plain(cells[0])
+        label, earlier = class_name(cells[place]), class_name(labels.get(key, ""))
         if not key:
             raise InputError(f"{path}, line {line}: the row number or node is missing")
-        if label and labels.get(key, "") not in ("", label):
-            raise InputError(f"{path}, line {line}: {brief(key)} already has the label {brief(labels[key])}; keep one")
-        labels[key] = label or labels.get(key, "")
+        if label and earlier not in ("", label):
+            raise InputError(f"{path}, line {line}: {brief(key)} already has the label {brief(earlier)}; keep one")
+        labels[key] = cells[place] if label else labels.get(key, "")
     return LabelFile(path, labels, heading=names[0])
 
 

@@ -11,7 +11,7 @@ from transbound.files.datasets.cells import fold
 from transbound.files.datasets.dataset import Dataset
 from transbound.files.datasets.features import encode, require_features
 from transbound.files.datasets.graphs import graph_dataset, read_edges
-from transbound.files.datasets.labels import class_codes, read_label_file, without_comments
+from transbound.files.datasets.labels import class_codes, read_label_file, spellings, without_comments
 from transbound.files.datasets.options import Options
 from transbound.files.datasets.rows import Grid, is_workbook, read_workbook, split_text, text_of
 from transbound.files.datasets.table import LABEL_NAMES, Column, Table, find_table
@@ -98,6 +98,7 @@ def _from_table(table: Table, label: str | None, labels: Path | None, need_label
         identifiers=tuple(features.identifiers),
         notes=("; ".join([*table.notes, *origin]) or "no label column", *features.notes),
         warnings=given.warnings(y) if given else (),
+        spellings=spellings(cells),
     )
 
 
@@ -116,7 +117,16 @@ def _from_libsvm(path: Path, text: str, label: str | None, labels: Path | None, 
         cells = given.for_rows(len(cells))
     y, classes = class_codes(cells, str(labels or path), options)
     notes = (f"LIBSVM; labels from {labels or 'the start of each line'}",)
-    return Dataset(X, None, y, classes, str(path), notes=notes, warnings=given.warnings(y) if given else ())
+    return Dataset(
+        X,
+        None,
+        y,
+        classes,
+        str(path),
+        notes=notes,
+        warnings=given.warnings(y) if given else (),
+        spellings=spellings(cells),
+    )
 
 
 def _from_edges(grid: Grid, label: str | None, labels: Path | None, need_labels: bool, options: Options) -> Dataset:

@@ -99,3 +99,15 @@ def test_predictions_never_replace_the_labels(read, write):
     labels = write("1 a\n", "graph.labels")
     with pytest.raises(InputError, match="also reads"):
         read("1 2\n", "graph.edges").save_predictions(labels, [0, 0])
+
+
+def test_a_class_that_is_a_number_is_written_as_it_was_spelt(read, write, tmp_path):
+    labels, out = ["7", "007", "007", "1.50", "+1", ""], tmp_path / "out.csv"
+    listed = "".join(f"{i},{label}\n" for i, label in enumerate(labels, 1))
+    for found in (
+        read("x,class\n" + listed),
+        read("x\n1\n2\n3\n4\n5\n6\n", "bare.csv", labels=write("row,label\n" + listed, "rows.csv")),
+        read("1 2\n3 4\n5 6\n", "graph.edges", labels=write("node,label\n" + listed, "nodes.csv")),
+    ):
+        found.save_predictions(out, [found.classes.index("7")] * 6)
+        assert [row[-2] for row in cells(out)[1:]] == ["007", "007", "007", "1.50", "1", "007"]
