@@ -50,7 +50,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
         """The learner's soft labels, for each column of ±1 labels."""
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = validate_data(self, X, None if y is None else label_array(y), accept_sparse="csr", dtype=np.float64)
+        X, y = validate_data(self, X, None if y is None else _checked_labels(y), accept_sparse="csr", dtype=np.float64)
         train = np.flatnonzero(y != UNLABELLED)
         self.classes_, codes = _encode(y[train])
         self.class_prior_ = np.bincount(codes) / len(codes)
@@ -103,7 +103,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy of `predict` on the labelled rows, so that a grid search can take y as `fit` does."""
-        labels = label_array(y).ravel()
+        labels = _checked_labels(y).ravel()
         known = labels != UNLABELLED
         weights = None if sample_weight is None else np.asarray(sample_weight)[known]
         return float(accuracy_score(labels[known].tolist(), self.predict(X)[known].tolist(), sample_weight=weights))
@@ -192,6 +192,15 @@ class SpectralGraphTransducerClassifier(GraphClassifier):
             return SpectralGraphTransducer(r, part.n * r * r if self.c is None else given.c)
 
         return _by_component(replace(sample, W=sample.normalised_weights()) if self.normalise else sample, learner)
+
+
+def _checked_labels(y: Any) -> NDArray[Any]:
+    import pandas as pd
+
+    labels = label_array(y)
+    if pd.isna(labels).any():
+        raise InputError("y has a missing value (NaN or None); mark unlabelled rows with the number -1")
+    return labels
 
 
 def _encode(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:

@@ -13,7 +13,12 @@ UNLABELLED = -1
 
 
 def label_array(y: Any) -> NDArray[Any]:
-    """y as an array in which -1 is still a number: NumPy would turn the one in ["a", -1] into text."""
+    """y as an array in which -1 is still a number: NumPy would turn the one in ["a", -1] into text.
+
+    A masked entry becomes -1.
+    """
+    if np.ma.is_masked(y):
+        y = np.where(y.mask, UNLABELLED, y.data.astype(np.int64 if y.dtype.kind in "iub" else object))
     labels = np.asarray(y)
     if labels.dtype.kind not in "USO":
         return labels

@@ -54,6 +54,21 @@ def test_learners_with_text_labels(learner):
     assert not hasattr(learner, "classes_")
 
 
+@pytest.mark.parametrize(
+    ("y", "truth"),
+    [
+        (np.array(["a", "b", "c", ""])[Y], np.array(["a", "b", "c"])[TRUTH]),
+        (np.ma.array(np.array(["a", "b", "c"])[TRUTH], mask=Y < 0), np.array(["a", "b", "c"])[TRUTH]),
+        (np.ma.array(TRUTH.astype(np.uint8), mask=Y < 0), TRUTH),
+        (np.ma.masked_invalid(np.where(Y < 0, np.nan, Y)), TRUTH),
+    ],
+)
+def test_empty_text_and_a_mask_mark_unlabelled_rows(y, truth):
+    found = tb.certify(X, y, learner="svc")
+    assert (found.labelled == (Y >= 0)).all()
+    assert_good(found, truth)
+
+
 def test_sparse_rows_frames_and_graphs():
     assert_good(tb.certify(sparse.coo_matrix(X), Y))
     assert_good(tb.certify(sparse.coo_matrix(X), Y, learner=SVC()))

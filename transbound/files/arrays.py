@@ -15,13 +15,13 @@ from transbound.files.datasets.features import MAX_CATEGORIES, encode_numbers
 
 
 def read_labels(y: Any) -> tuple[NDArray[np.intp], NDArray[Any]]:
-    """Each row's place among the sorted classes, and those classes. -1, None and NaN mark an unlabelled row."""
+    """Each row's place among the sorted classes, and those classes. -1, None, NaN and "" mark an unlabelled row."""
     labels = label_array(y)
     if labels.ndim != 1 and labels.shape[1:] != (1,):
         raise InputError(f"y must hold one label for each row, not an array of shape {labels.shape}")
     labels = labels.ravel()
     known = ~pd.isna(labels)
-    known[known] = labels[known].astype(object) != UNLABELLED
+    known[known] = [label not in (UNLABELLED, "") for label in labels[known].tolist()]
     given = labels[known].tolist()
     if all(isinstance(label, str) for label in given):
         values = np.array(given, dtype=object)

@@ -164,6 +164,8 @@ def test_labels_of_plus_and_minus_one_draw_a_warning():
     ("estimator", "y", "cause"),
     [
         (ConsistencyClassifier(), [-1, -1, -1], "no labels"),
+        (ConsistencyClassifier(), ["a", "b", np.nan], "missing value"),
+        (ConsistencyClassifier(), pd.Series(["a", "b", None], dtype="string"), "missing value"),
         (ConsistencyClassifier(), ["a", 0, -1], "mixes text"),
         (ConsistencyClassifier(), np.array(["a", "b", -1]), "dtype object"),
         (ConsistencyClassifier(), pd.Series(["a", "b", "-1"]), "dtype object"),
