@@ -61,7 +61,7 @@ def issue(task: Task, method: str, delta: Fraction, *, drawn_here: bool = False)
         unreached=guessed,
         assumes=[UNIFORM] if names == ["holdout"] else [UNIFORM, EVERY_CLASS],
         notes=[*notes, ONE_RUN],
-        warnings=[] if drawn_here else sampling_warnings(task, best.codes),
+        warnings=[] if drawn_here else sampling_warnings(task),
         digests={"data": _data_digest(task), "predictions": _text_digest(predictions.tolist())},
     )
 

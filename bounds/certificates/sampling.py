@@ -5,21 +5,24 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy import stats
+from scipy import sparse, stats
+from sklearn.ensemble import ExtraTreesClassifier
 
-from transbound.bounds.certificates.task import Codes, Task
+from transbound.bounds.certificates.task import Task
 from transbound.bounds.learners.arrays import Floats
 from transbound.bounds.learners.labels import UNLABELLED
 
 LEVEL = 0.002
 """About the chance that one check speaks on a uniform sample."""
+BALANCE_LEVEL = 0.007
+"""The same for equal counts. Any lower, and a balanced sample of 100 from classes of 60:40 is often missed."""
 MAX_COLUMNS = 200
 
 _MEND = "The guarantee holds only for a uniform sample, which `transbound sample` draws"
 
 
-def sampling_warnings(task: Task, predicted: Codes) -> list[str]:
-    signs = [*_order(task), *_balance(task, predicted), *_degree(task), *_features(task)]
+def sampling_warnings(task: Task) -> list[str]:
+    signs = [*_order(task), *_balance(task), *_degree(task), *_features(task)]
     return [f"{sign}. {_MEND}" for sign in signs]
 
 
@@ -34,18 +37,45 @@ def _order(task: Task) -> Iterator[str]:
         yield "the labelled rows look chosen by position: they are evenly spaced in the data"
 
 
-def _balance(task: Task, predicted: Codes) -> Iterator[str]:
-    """Equal counts are not rare among two equally common classes, so then the other rows must look different."""
+def _balance(task: Task) -> Iterator[str]:
+    """Equal counts are not rare among equally common classes, so the other rows must also look different.
+
+    The rarer such counts are at best, the less evidence is asked of the other rows.
+    """
     counts = np.bincount(task.y[task.labelled], minlength=len(task.classes))
     if np.ptp(counts) > 1 or counts.min() < 3:
         return
     # The most that any population gives to counts as even as these, to the accuracy that a warning needs.
     chance = stats.multinomial.pmf(counts, task.m, np.full(len(counts), 1 / len(counts)))
     chance *= math.comb(len(counts), task.m % len(counts)) / (task.u / task.points.n) ** ((len(counts) - 1) / 2)
-    others = np.bincount(predicted[task.y == UNLABELLED], minlength=len(counts))
-    differs = stats.chi2_contingency([counts, others], correction=False).pvalue < (0.01 if np.ptp(counts) else 0.4)
-    if chance < 0.01 or differs:
+    if chance < BALANCE_LEVEL or min(chance, 1) * _chance_of_class_shares(task) < BALANCE_LEVEL:
         yield "the labelled rows look balanced: each class has as many of them as any other"
+
+
+def _chance_of_class_shares(task: Task) -> float:
+    """Of a forest's votes differing so much between the labelled rows and the others.
+
+    A labelled row gets the votes of the trees that did not see it, so the forest's bias is the same on both sides.
+    """
+    rows = _for_trees(task.points.W if task.points.X is None else task.points.X)
+    forest = ExtraTreesClassifier(50, bootstrap=True, oob_score=True, max_samples=min(task.m, 2000), random_state=0)
+    votes = forest.fit(rows[task.labelled], task.y[task.labelled]).predict_proba(rows)
+    votes[task.labelled] = forest.oob_decision_function_
+    # Of two classes, one's votes settle the other's.
+    tested = votes.T[:1] if len(task.classes) == 2 else votes.T
+    # Fewer trees vote on a labelled row, so those votes may vary more than the rest.
+    spread = np.maximum(tested.var(axis=1), tested[:, task.labelled].var(axis=1, ddof=1))
+    gaps = np.abs(tested[:, task.labelled].mean(axis=1) - tested.mean(axis=1))
+    errors = np.sqrt(spread * task.u / (task.m * (task.points.n - 1)))
+    return float(2 * len(tested) * stats.norm.sf((gaps[errors > 0] / errors[errors > 0]).max(initial=0)))
+
+
+def _for_trees(rows: Any) -> Any:
+    """Trees take only values that fit single precision, and only 32-bit indices."""
+    rows = rows / (abs(rows).max() or 1)
+    if isinstance(rows, np.ndarray):
+        return rows
+    return sparse.csr_array((rows.data, rows.indices.astype(np.int32), rows.indptr.astype(np.int32)), shape=rows.shape)
 
 
 def _degree(task: Task) -> Iterator[str]:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import hypergeom
 
 from transbound.bounds.certificates.sampling import sampling_warnings
 from transbound.bounds.certificates.task import Points, Task
@@ -15,7 +16,7 @@ W += W.T
 
 def said(rows, points=None, y=Y):
     task = Task(points or Points(X), np.where(np.isin(np.arange(N), rows), y, -1), np.arange(2))
-    return " ".join(sampling_warnings(task, y))
+    return " ".join(sampling_warnings(task))
 
 
 @pytest.mark.parametrize(
@@ -28,7 +29,6 @@ def said(rows, points=None, y=Y):
         (range(0, N, 3), "evenly spaced"),
         (np.argsort(X[:, 2])[:40], "by a feature"),
         (np.argsort(abs(X[:, 1]))[:100], "by a feature"),
-        (np.concatenate([RNG.choice(np.flatnonzero(c == Y), 40, replace=False) for c in (0, 1)]), "balanced"),
     ],
 )
 def test_chosen_rows_are_noticed(rows, sign):
@@ -43,3 +43,25 @@ def test_the_best_connected_nodes_are_noticed():
 def test_uniform_samples_seldom_draw_a_warning(m):
     points, rng, even = Points(X, W), np.random.default_rng(m), np.arange(N) % 2
     assert sum(bool(said(rng.permutation(N)[:m], points, even)) for _ in range(50)) <= 1
+
+
+def share_called_balanced(points, y, m, draws):
+    rng = np.random.default_rng(m)
+    samples = ([rng.choice(np.flatnonzero(y == c), m // 2, replace=False) for c in (0, 1)] for _ in range(draws))
+    return np.mean(["balanced" in said(np.concatenate(rows), points, y) for rows in samples])
+
+
+@pytest.mark.parametrize(("rare", "m"), [(40, 40), (140, 100)])
+def test_equal_counts_from_unequal_classes_are_noticed(rare, m):
+    y = (np.random.default_rng(1).permutation(N) < rare).astype(int)
+    assert share_called_balanced(Points(X[:, :4] + 1.5 * y[:, None]), y, m, 10) >= 0.8
+
+
+def test_equal_counts_are_noticed_on_a_graph_of_any_scale():
+    links = np.triu(np.random.default_rng(1).random((N, N)) < np.where(np.equal.outer(Y, Y), 0.3, 0.01), 1)
+    assert share_called_balanced(Points.of_graph(1e100 * (links + links.T)), Y, 100, 3) == 1
+
+
+def test_equal_counts_by_chance_seldom_draw_a_warning():
+    equal_counts = hypergeom.pmf(15, N, N // 2, 30)
+    assert equal_counts * share_called_balanced(Points(X), np.arange(N) % 2, 30, 80) < 0.015
