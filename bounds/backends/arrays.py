@@ -14,7 +14,7 @@ from transbound.bounds.backends.tree import Arithmetic, Node, Undefined, compile
 Floats = NDArray[np.float64]
 
 # Each block costs tens of microseconds in Python, which a cheap formula feels; much larger ones leave the cache.
-_BLOCK = 56_000
+_BLOCK = 125_000
 _UFUNCS = {
     name: getattr(np, name)
     for name in (

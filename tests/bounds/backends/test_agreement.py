@@ -109,7 +109,7 @@ def test_mpmath_keeps_its_digits_on_python_integers_and_changes_no_global_precis
 
 
 def test_arrays_broadcast_across_blocks():
-    column, row = np.arange(1, 301)[:, None], np.arange(1, 201)
+    column, row = np.arange(1, 701)[:, None], np.arange(1, 201)
     assert FORMULAS["eq29"](m=column, u=row, r=2) == pytest.approx(np.sqrt(4 * (1 / column + 1 / row)))
     assert Formula(None, sympy.Integer(2), domains={m: FORMULAS["eq29"].domains[m]})(m=row).shape == (200,)
 
