@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -9,6 +10,7 @@ import sys
 import time
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -18,7 +20,7 @@ from transbound.common import work
 from transbound.common.checkpoint import Checkpoint
 
 _random = Random(0)
-# Entries this wide keep every kernel slow enough for the run to be caught under way.
+# Entries this wide, and no Numba in the processes started here, let the run be caught under way.
 V = json.dumps([[_random.randint(-(10**12), 10**12) for _ in range(18)] for _ in range(24)])
 LONG = ["exact", "rademacher", f"V={V}", "m=7", "--json", "--budget", "300"]
 SEARCH = ["check", "mean_tail <= exp(-2.2 m n eps^2/(u+1))", "--json"]
@@ -31,8 +33,9 @@ def answer():
 
 def start(*arguments, module="transbound"):
     command = [sys.executable, "-m", module, *map(str, arguments)]
+    environment = os.environ | {"TRANSBOUND_NO_FAST": "1"}
     return subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, start_new_session=True
+        command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, start_new_session=True
     )
 
 
@@ -59,6 +62,14 @@ def test_a_stopped_run_resumes_to_the_same_answer(signal_number, status, tmp_pat
     done = stored(path)
     assert run([*LONG, "--jobs", 2, "--checkpoint", path]).json == answer()
     assert stored(path) > done
+
+
+def test_a_checkpoint_of_format_version_1_is_resumed_whole(tmp_path):
+    path = Path(shutil.copy(Path(__file__).parents[2] / "saved" / "checkpoint-v1.json", tmp_path))
+    before = stored(path)
+    assert run([*LONG, "--checkpoint", path]).json == run([*LONG, "--checkpoint", tmp_path / "fresh.json"]).json
+    # Had the stored chunks not been recognised, they would stand beside a full set of new ones.
+    assert 0 < before < stored(path) == stored(tmp_path / "fresh.json")
 
 
 def _die_once(marker):
