@@ -26,7 +26,7 @@ def rate(
     budget: Budget = 60,
     as_json: Json = False,
 ) -> None:
-    """Give a bound's leading term in a regime, or judge a stated rate.
+    """Give a leading term in a regime, or judge a stated rate.
 
     \b
     transbound rate theorem2.slack --regime "u = m, m -> oo" m=1000 delta=0.05
