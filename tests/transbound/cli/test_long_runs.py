@@ -33,9 +33,15 @@ def answer():
 
 def start(*arguments, module="transbound"):
     command = [sys.executable, "-m", module, *map(str, arguments)]
-    environment = os.environ | {"TRANSBOUND_NO_FAST": "1"}
     return subprocess.Popen(
-        command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, start_new_session=True
+        command,
+        env=os.environ | {"TRANSBOUND_NO_FAST": "1"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+        start_new_session=True,
+        # Tests that a script runs in the background inherit an ignored Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 
