@@ -50,7 +50,8 @@ class LocalPool(Pool):
 
     def submit(self, task: Callable[[], Any]) -> Future[Any]:
         try:
-            return self.executor.submit(task)
+            with _ctrl_c_deferred():
+                return self.executor.submit(task)
         except BrokenExecutor:
             self._losses += 1
             if self._losses > _MOST_LOSSES:
@@ -69,10 +70,29 @@ class LocalPool(Pool):
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        if error is KeyboardInterrupt:
+            self._stop.send_bytes(b"stop")
         self.executor.shutdown(cancel_futures=True)
         self._stop.close()
         self._stop_signal.close()
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """An executor that is interrupted while it forks leaves workers that nothing ends, and the exit waits for them."""
+    previous = signal.getsignal(signal.SIGINT)
+    if not callable(previous) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed = []
+    signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
 
 
 def _prepare_worker(stop_signal: Any) -> None:

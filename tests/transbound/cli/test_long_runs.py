@@ -45,6 +45,14 @@ def start(*arguments, module="transbound"):
     )
 
 
+def outcome(process):
+    """The output and the exit status. A process that hangs fails the test, and does not hang it too."""
+    try:
+        return process.communicate(timeout=30)[0], process.returncode
+    finally:
+        process.kill()
+
+
 def until(condition):
     for _ in range(1200):
         if condition():
@@ -64,10 +72,22 @@ def test_a_stopped_run_resumes_to_the_same_answer(signal_number, status, tmp_pat
         until(lambda: stored(path))
         process.send_signal(signal_number)
         # The pipe closes only when the workers, which share it, have gone too.
-        assert (process.communicate(timeout=30)[0], process.returncode) == ("", status)
+        assert outcome(process) == ("", status)
     done = stored(path)
     assert run([*LONG, "--jobs", 2, "--checkpoint", path]).json == answer()
     assert stored(path) > done
+
+
+def test_ctrl_c_while_the_workers_start_ends_the_run(tmp_path, monkeypatch):
+    (tmp_path / "interrupted.py").write_text(
+        "import multiprocessing.process, runpy, signal\n"
+        "start = multiprocessing.process.BaseProcess.start\n"
+        "multiprocessing.process.BaseProcess.start = lambda self: (start(self), signal.raise_signal(signal.SIGINT))\n"
+        "runpy.run_module('transbound', run_name='__main__')\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    with start(*LONG, "--jobs", 2, module="interrupted") as process:
+        assert outcome(process) == ("", 130)
 
 
 def test_a_checkpoint_of_format_version_1_is_resumed_whole(tmp_path):
