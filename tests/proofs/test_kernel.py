@@ -106,6 +106,20 @@ def test_rejects_unsound_malformed_and_enormous_certificates(line, offered):
         check(theorem(line), offered)
 
 
+@pytest.mark.parametrize(
+    ("term", "cause"),
+    [
+        (["log", ["+", "m", "-2"]], "logarithm"),
+        (["log", ["^", ["+", "m", "-2"], "2"]], "logarithm"),
+        (["root", ["+", "m", "-2"], "2"], "radicand"),
+        (["^", ["+", "m", "-2"], "-1"], "denominator"),
+    ],
+)
+def test_rejects_a_term_that_may_be_undefined(term, cause):
+    with pytest.raises(Rejected, match=cause):
+        check(theorem("m > 0"), by_hand(["note", term]))
+
+
 def numerically(term):
     if isinstance(term, str):
         return mpmath.mpf(Fraction(term).numerator) / Fraction(term).denominator
